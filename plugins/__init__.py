@@ -1,0 +1,1 @@
+"""The built-in plugins. They register through an entry point, as outside plugins do."""

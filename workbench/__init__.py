@@ -1,0 +1,38 @@
+"""Glyph Workbench's Python API. Each name is imported on first use, and none imports Qt."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from workbench.algorithms.dtw import dtw_align, dtw_matrix
+    from workbench.core.dataset import Dataset
+    from workbench.core.errors import WorkbenchError
+    from workbench.engine.api import evaluate, load_dataset, load_pipeline
+
+__all__ = [
+    "Dataset",
+    "WorkbenchError",
+    "dtw_align",
+    "dtw_matrix",
+    "evaluate",
+    "load_dataset",
+    "load_pipeline",
+]
+
+_HOMES = {
+    "Dataset": "core.dataset",
+    "WorkbenchError": "core.errors",
+    "dtw_align": "algorithms.dtw",
+    "dtw_matrix": "algorithms.dtw",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    home = import_module(f"{__name__}.{_HOMES.get(name, 'engine.api')}")
+    return globals().setdefault(name, getattr(home, name))
+
+
+def __dir__() -> list[str]:
+    return __all__

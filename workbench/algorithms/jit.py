@@ -1,0 +1,38 @@
+"""The one way kernels are compiled: serial, free of the GIL, and cached on disk."""
+
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numba
+
+from workbench.core.dataset import digest
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile for calling from Python."""
+    # Numba checks only a kernel's own file, so name the folder after the files it imports too.
+    chosen = numba.config.CACHE_DIR
+    base = Path(chosen or Path(function.__code__.co_filename).parent / "__pycache__")
+    numba.config.CACHE_DIR = str(base / _source_key(function.__module__)[:12])
+    try:
+        return numba.njit(nogil=True, cache=True, error_model="numpy")(function)
+    finally:
+        numba.config.CACHE_DIR = chosen
+
+
+def inlined(function: Callable[..., Any]) -> Any:
+    """Compile into its callers, where constant arguments fold its branches away."""
+    return numba.njit(
+        forceinline=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True
+    )(function)
+
+
+@cache
+def _source_key(name: str) -> str:
+    module = sys.modules[name]
+    imported = {getattr(value, "__module__", None) or "" for value in vars(module).values()}
+    ours = sorted(other for other in imported - {name} if other.startswith(str(__package__)))
+    return digest(Path(str(module.__file__)).read_bytes(), *map(_source_key, ours))

@@ -1,0 +1,1 @@
+"""Frozen data, parameters and the plugin protocols. Imports nothing else of the workbench."""

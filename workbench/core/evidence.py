@@ -1,0 +1,53 @@
+"""Typed evidence. Views dispatch on these types, so any plugin that returns one gets its view."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from workbench.core.series import Series
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    title: str = ""  # of its tab; each type has a default
+    illustrates: bool = False  # True where it played no part in the decision
+
+
+@dataclass(frozen=True)
+class Warping:
+    """One warping path. The matrices keep every `stride`-th row and column."""
+
+    channels: tuple[int, ...]  # those that were warped together
+    distance: float
+    path: np.ndarray  # [step, 2]; empty if the constraints leave none
+    step_costs: np.ndarray
+    distance_matrix: np.ndarray
+    cost_matrix: np.ndarray
+    stride: int
+    band: np.ndarray  # [row, 2]: first and last allowed column
+    shift: int  # cyclic: the reference was started at this point
+
+
+@dataclass(frozen=True)
+class Alignment(Evidence):
+    query: Series
+    reference: Series
+    warpings: tuple[Warping, ...]  # one, or one a channel if they were warped independently
+    radius_parameter: str = ""  # the classifier's parameter that dragging the band sets
+
+
+@dataclass(frozen=True)
+class PixelDifference(Evidence):
+    """Both pictures are floats from 0 to 1."""
+
+    query: np.ndarray
+    reference: np.ndarray
+    reference_name: str = "reference"
+
+
+@dataclass(frozen=True)
+class Table(Evidence):
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str | float, ...], ...]
+    caption: str = ""
+    marked: tuple[int, ...] = ()  # the rows that decided

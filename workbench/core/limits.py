@@ -1,0 +1,15 @@
+"""Sizes past which input is refused before any memory is spent on it."""
+
+from workbench.core.errors import WorkbenchError
+
+PIXELS = 150_000_000  # A3 at 600 dpi is 70 million
+PAGES = 2_000
+UNPACKED_BYTES = 4 << 30
+SERIES_LENGTH = 100_000
+MATRIX_CELLS = 500_000_000
+CLASSES = 5_000
+
+
+def require_within(amount: int, limit: int, what: str) -> None:
+    if amount > limit:
+        raise WorkbenchError(f"{amount:,} {what} is past the limit of {limit:,}")

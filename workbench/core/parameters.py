@@ -1,0 +1,71 @@
+"""Typed parameters: one declaration gives the form, the `--set` option and the validation."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+
+from workbench.core.errors import WorkbenchError
+
+
+def parameter(default: Any, doc: str, low: float | None = None, high: float | None = None) -> Any:
+    """Declare a parameter with its one-sentence help and, for a number, its inclusive range."""
+    return Field(default, description=doc, ge=low, le=high)
+
+
+@dataclass(frozen=True)
+class ParameterInfo:
+    name: str
+    kind: str  # boolean, integer, number or string
+    default: Any
+    doc: str
+    low: float | None
+    high: float | None
+    choices: tuple[str, ...]
+    optional: bool
+
+
+class Parameters(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _read_none(cls, value: Any, info: Any) -> Any:
+        """TOML and the command line have no null, so an optional parameter takes "none"."""
+        takes_none = type(None) in getattr(
+            cls.model_fields[info.field_name].annotation, "__args__", ()
+        )
+        return None if takes_none and isinstance(value, str) and value.lower() == "none" else value
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any], stage: str) -> Self:
+        try:
+            return cls.model_validate(dict(values))
+        except ValidationError as error:
+            first = error.errors()[0]
+            name = ".".join([stage, *map(str, first["loc"][:1])])
+            if first["type"] == "extra_forbidden":
+                known = ", ".join(cls.model_fields) or "none"
+                raise WorkbenchError(f"There is no parameter {name}; it has: {known}") from None
+            raise WorkbenchError(f"{name} = {first['input']!r}: {first['msg']}") from None
+
+    @classmethod
+    def declared(cls) -> list[ParameterInfo]:
+        found = []
+        for name, schema in cls.model_json_schema().get("properties", {}).items():
+            options = schema.get("anyOf", [schema])
+            main = options[0]
+            found.append(
+                ParameterInfo(
+                    name,
+                    main.get("type", "string"),
+                    schema.get("default"),
+                    schema.get("description", ""),
+                    main.get("minimum"),
+                    main.get("maximum"),
+                    tuple(main.get("enum", ())),
+                    any(option.get("type") == "null" for option in options),
+                )
+            )
+        return found

@@ -1,0 +1,25 @@
+"""Progress and cancelling. The watcher is ambient, so no signature has to carry it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+Watcher = Callable[[str, int, int], None]
+"""Called with (what, done, total); it cancels the work by raising `Cancelled`."""
+
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+
+
+@contextmanager
+def watched_by(watcher: Watcher | None) -> Iterator[None]:
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
+
+
+def report(what: str = "", done: int = 0, total: int = 0) -> None:
+    """Say how far the work is (total 0: unknown). With no text, only offer a moment to cancel."""
+    if watcher := _watcher.get():
+        watcher(what, done, total)

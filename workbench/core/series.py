@@ -1,0 +1,121 @@
+"""Series: one with its place on a glyph, or many of any lengths in one array."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from workbench.core import limits
+from workbench.core.errors import WorkbenchError
+
+LARGEST_VALUE = 1e150  # its square still fits a float64
+
+
+@dataclass(frozen=True)
+class Series:
+    """`values` is [time, channel]. The rest says where on the glyph each step lies."""
+
+    values: np.ndarray
+    channels: tuple[str, ...] = ()
+    points: np.ndarray | None = None  # [time, 2]: row and column in `picture`
+    parts: np.ndarray | None = None  # [time]: 0 the outline, then holes and detached strokes
+    picture: np.ndarray | None = None  # when it is not the normalised glyph
+    directed: bool = False  # the values are directions of travel, so draw arrows
+
+
+@dataclass(frozen=True)
+class SeriesBatch:
+    """Series `i` is `values[offsets[i]:offsets[i + 1]]`, a [time, channel] array."""
+
+    values: np.ndarray
+    offsets: np.ndarray
+
+    @classmethod
+    def of(cls, series: Any, what: str = "series") -> "SeriesBatch":
+        """From a [series, time(, channel)] array or a ragged list, checked."""
+        if isinstance(series, SeriesBatch):
+            return series
+        if isinstance(series, np.ndarray) and series.dtype != object:
+            if series.ndim not in (2, 3) or not series.size:
+                raise WorkbenchError(
+                    f"The {what} must be a non-empty [series, time] or [series, time, channel] "
+                    f"array, not one of shape {series.shape}"
+                )
+            count, length = series.shape[:2]
+            values = series.reshape(count * length, -1)
+            offsets = np.arange(0, count * length + 1, length)
+        else:
+            items = [_shaped(item, what) for item in series]
+            if not items:
+                raise WorkbenchError(f"There are no {what}")
+            if len({item.shape[1] for item in items}) > 1:
+                raise WorkbenchError(f"The {what} differ in their number of channels")
+            lengths = [len(item) for item in items]
+            values, offsets, length = np.concatenate(items), np.cumsum([0, *lengths]), max(lengths)
+        limits.require_within(length, limits.SERIES_LENGTH, "points in a series")
+        values = _floats(values, what)
+        if not (float(values.min()) > -LARGEST_VALUE and float(values.max()) < LARGEST_VALUE):
+            raise not_finite(what)
+        return cls(values, offsets)
+
+    @classmethod
+    def join(cls, batches: Sequence["SeriesBatch"]) -> "SeriesBatch":
+        lengths = np.concatenate([[0], *(batch.lengths for batch in batches)])
+        return cls(np.concatenate([batch.values for batch in batches]), lengths.cumsum())
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return self.offsets[1:] - self.offsets[:-1]
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def one(self, index: int) -> np.ndarray:
+        return self.values[self.offsets[index] : self.offsets[index + 1]]
+
+    def __getitem__(self, which: slice | np.ndarray) -> "SeriesBatch":
+        if isinstance(which, slice):
+            start, stop, _ = which.indices(len(self))
+            offsets = self.offsets[start : stop + 1]
+            return SeriesBatch(self.values[offsets[0] : offsets[-1]], offsets - offsets[0])
+        lengths = self.lengths[which]
+        offsets = np.concatenate([[0], lengths.cumsum()])
+        rows = np.repeat(self.offsets[:-1][which] - offsets[:-1], lengths) + np.arange(offsets[-1])
+        return SeriesBatch(self.values.take(rows, axis=0), offsets)
+
+
+def one_series(series: Any, what: str = "series") -> np.ndarray:
+    """A float64 [time, channel] array. Its values are left for the caller to check."""
+    values = _floats(_shaped(series, what), what)
+    limits.require_within(len(values), limits.SERIES_LENGTH, "points in a series")
+    return values.astype(np.float64, copy=False)
+
+
+def not_finite(what: str) -> WorkbenchError:
+    return WorkbenchError(
+        f"Found NaN, infinity or a value past {LARGEST_VALUE:g} in the {what}; fill or drop it"
+    )
+
+
+def _shaped(series: Any, what: str) -> np.ndarray:
+    try:
+        values = np.asarray(series)
+    except ValueError as error:
+        raise WorkbenchError(f"The steps of the {what} differ in size") from error
+    if values.ndim not in (1, 2):
+        raise WorkbenchError(
+            f"In the {what}, expected a [time] or [time, channel] series, not shape {values.shape}"
+        )
+    if not values.size:
+        raise WorkbenchError(f"Found an empty series in the {what}")
+    return values[:, None] if values.ndim == 1 else values
+
+
+def _floats(values: np.ndarray, what: str) -> np.ndarray:
+    if values.dtype.kind not in "fiub":
+        raise WorkbenchError(f"The {what} must hold real numbers, not {values.dtype}")
+    # Writable and contiguous, or the kernels would be compiled again for another array type.
+    if values.dtype in (np.float64, np.float32) and values.flags.carray:
+        return values
+    return np.array(values, np.float64, order="C")

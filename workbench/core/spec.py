@@ -1,0 +1,69 @@
+"""A pipeline as plain data, and how an evaluation divides a data set."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.parameters import Parameters, parameter
+
+STAGES = ("normalise", "representation", "gate", "classifier")
+
+
+class Normalise(Parameters):
+    """How a picture is brought to a standard size and pose. Series pass unchanged."""
+
+    frame: Literal["centre", "stretch", "whole"] = parameter(
+        "centre",
+        "Centre: fit the ink in 5/7 of the frame around its centre of mass, as MNIST does. "
+        "Stretch: fill the frame with the ink. Whole: scale the picture as it is.",
+    )
+    size: int | None = parameter(
+        28, "Side of the frame in pixels; none keeps the data set's own size.", 8, 256
+    )
+    pen: Literal["keep", "limit", "even"] = parameter(
+        "limit",
+        "When centring: keep the stroke width, limit it to a legible range, or make it even.",
+    )
+    deskew: bool = parameter(False, "Shear the glyph upright, by its second moments.")
+
+
+class PipelineSpec(Parameters):
+    """Each plugin stage is {"plugin": name, parameter: value, ...}; an empty gate is none."""
+
+    name: str = "custom"
+    description: str = ""
+    normalise: dict[str, Any] = parameter({}, "See Normalise.")
+    representation: dict[str, Any]
+    gate: dict[str, Any] = parameter({}, "Optional.")
+    classifier: dict[str, Any]
+
+    def changed(self, settings: Mapping[str, Any]) -> "PipelineSpec":
+        """Apply {"stage.parameter": value}. {"stage": name} swaps in a plugin at its defaults."""
+        stages = {stage: dict(getattr(self, stage)) for stage in STAGES}
+        for key in sorted(settings, key=lambda key: "." in key and not key.endswith(".plugin")):
+            stage, _, name = key.partition(".")
+            value = settings[key]
+            if stage not in stages or (stage == "normalise" and not name):
+                raise WorkbenchError(
+                    f"Cannot set {key!r}: write stage.name=value, the stages being "
+                    + ", ".join(STAGES)
+                )
+            if name not in ("", "plugin"):
+                stages[stage][name] = value
+            elif value != stages[stage].get("plugin"):
+                stages[stage] = {} if value in (None, "none") else {"plugin": value}
+        return self.model_copy(update=stages)
+
+
+class Protocol(Parameters):
+    """How a data set is divided into references and samples to test."""
+
+    folds: int | None = parameter(
+        None, "Cross-validate with this many folds; none: the set's own test part, or 5.", 2, 1000
+    )
+    groups: str = parameter(
+        "auto", "What stays in one fold: auto, none, or a regular expression on the file names."
+    )
+    per_class: int | None = parameter(None, "Draw only this many references of each class.", 1)
+    limit: int | None = parameter(None, "Test only this many samples, drawn by the seed.", 1)
+    seed: int = parameter(0, "Decides the folds and every random draw.", 0, 2**31 - 1)

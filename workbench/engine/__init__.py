@@ -1,0 +1,1 @@
+"""Runs pipelines on data, for the window, the command line and Python alike."""

@@ -1,0 +1,1 @@
+"""Widgets that draw data and know nothing of the session."""

@@ -1,0 +1,1 @@
+"""Files in, core data out, and back."""
