@@ -51,3 +51,11 @@ class Table(Evidence):
     rows: tuple[tuple[str | float, ...], ...]
     caption: str = ""
     marked: tuple[int, ...] = ()  # the rows that decided
+
+
+@dataclass(frozen=True)
+class PictureWall(Evidence):
+    pictures: np.ndarray  # [picture, row, column], floats from 0 to 1
+    captions: tuple[str, ...]
+    caption: str = ""
+    marked: tuple[int, ...] = ()

@@ -4,7 +4,8 @@ from workbench.core.errors import WorkbenchError
 
 PIXELS = 150_000_000  # A3 at 600 dpi is 70 million
 PAGES = 2_000
-UNPACKED_BYTES = 4 << 30
+UNPACKED_BYTES = 4 << 30  # of an archive or a project
+TABLE_BYTES = 1_500_000_000  # of one table or IDX file; EMNIST's largest CSV has 1.3 GB
 SERIES_LENGTH = 100_000
 MATRIX_CELLS = 500_000_000
 CLASSES = 5_000

@@ -23,3 +23,16 @@ def report(what: str = "", done: int = 0, total: int = 0) -> None:
     """Say how far the work is (total 0: unknown). With no text, only offer a moment to cancel."""
     if watcher := _watcher.get():
         watcher(what, done, total)
+
+
+@contextmanager
+def portion(start: int, stop: int, whole: int) -> Iterator[None]:
+    """What is reported inside covers start..stop of a larger job."""
+    outer = _watcher.get()
+
+    def scaled(what: str, done: int, total: int) -> None:
+        if outer:
+            outer(what, start + (stop - start) * done // max(total, 1), whole)
+
+    with watched_by(scaled):
+        yield

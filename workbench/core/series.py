@@ -10,6 +10,7 @@ from workbench.core import limits
 from workbench.core.errors import WorkbenchError
 
 LARGEST_VALUE = 1e150  # its square still fits a float64
+_FLOAT64 = np.dtype(np.float64)
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,7 @@ class Series:
     values: np.ndarray
     channels: tuple[str, ...] = ()
     points: np.ndarray | None = None  # [time, 2]: row and column in `picture`
-    parts: np.ndarray | None = None  # [time]: 0 the outline, then holes and detached strokes
+    parts: np.ndarray | None = None  # [time]: 0 the outline, 1, 2… detached strokes, < 0 holes
     picture: np.ndarray | None = None  # when it is not the normalised glyph
     directed: bool = False  # the values are directions of travel, so draw arrows
 
@@ -87,6 +88,10 @@ class SeriesBatch:
 
 def one_series(series: Any, what: str = "series") -> np.ndarray:
     """A float64 [time, channel] array. Its values are left for the caller to check."""
+    # Aligning a short pair takes a microsecond, so the usual input skips every conversion.
+    ready = type(series) is np.ndarray and series.dtype is _FLOAT64 and series.flags.carray
+    if ready and 0 < series.size <= limits.SERIES_LENGTH and 0 < series.ndim < 3:
+        return series if series.ndim == 2 else series[:, None]
     values = _floats(_shaped(series, what), what)
     limits.require_within(len(values), limits.SERIES_LENGTH, "points in a series")
     return values.astype(np.float64, copy=False)

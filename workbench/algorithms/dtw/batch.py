@@ -19,7 +19,7 @@ from workbench.algorithms.dtw.recurrence import (
     sweep,
 )
 from workbench.algorithms.jit import inlined, kernel
-from workbench.algorithms.lanes import LANES, scratch, width
+from workbench.algorithms.lanes import LANES, fill, load, scratch, splat, store, where_less, width
 from workbench.algorithms.parallel import THREADS, chunks, parallel_map
 from workbench.core import limits
 from workbench.core.series import SeriesBatch
@@ -157,50 +157,52 @@ def _pack(
     values: np.ndarray, start: int, length: int, shift: int, centre: np.ndarray,
     block: np.ndarray, lane: int,
 ) -> None:  # fmt: skip
+    """Copy one reference into its lane, beginning at its point `shift`."""
     channels = len(centre)
-    flat, step = values.reshape(-1), channels * width(block)
+    step = channels * width(block)
     for channel in range(channels):
-        origin, offset = start * channels + channel, centre[channel]
-        at = channel * width(block) + lane
-        for t in range(shift, length):
-            block[np.uintp(at + (t - shift) * step)] = (
-                flat[np.uintp(origin + t * channels)] - offset
-            )
-        at += (length - shift) * step
-        for t in range(shift):
-            block[np.uintp(at + t * step)] = flat[np.uintp(origin + t * channels)] - offset
+        offset, at = centre[channel], channel * width(block) + lane
+        for t in range(start + shift, start + length):
+            block[np.uintp(at)] = values[np.uintp(t), np.uintp(channel)] - offset
+            at += step
+        for t in range(start, start + shift):
+            block[np.uintp(at)] = values[np.uintp(t), np.uintp(channel)] - offset
+            at += step
 
 
 @inlined
 def _lay_constraints(
-    n: int, m: int, lengths: np.ndarray, ragged: bool, rules: Rules,
+    n: int, lengths: np.ndarray, numbers: np.ndarray, rules: Rules,
     spans: np.ndarray, lane_spans: np.ndarray, weights: np.ndarray, passable: np.ndarray,
 ) -> None:  # fmt: skip
     """Each lane's own band and weights, and in `spans` the union of the bands."""
-    lanes = width(weights)
-    distinct = lanes if ragged and (rules.radius >= 0 or rules.itakura > 0) else 1
-    for lane in range(lanes):
-        passable[lane] = True
-    for i in range(n):
-        low, high, first, last = m, -1, 0, 0
-        for lane in range(distinct):
-            if lane == 0 or lengths[lane] != lengths[lane - 1]:
-                first, last = row_span(i, n, lengths[lane] if distinct > 1 else m, rules)
-                low, high = min(low, first), max(high, last)
-            passable[lane] &= first <= last
-            if distinct > 1:
-                lane_spans[2 * i * lanes + lane] = first
-                lane_spans[(2 * i + 1) * lanes + lane] = last
-        spans[i, 0], spans[i, 1] = low, high
-    for lane in range(distinct, lanes):
-        passable[lane] = passable[0]
-    if rules.weight >= 0:
-        for gap in range(max(n, m)):
-            weight = 0.0
-            for lane in range(lanes):
-                if lane == 0 or lengths[lane] != lengths[lane - 1]:
-                    weight = logistic_weight(gap, n, lengths[lane], rules)
-                weights[gap * lanes + lane] = weight
+    longest = lengths.max()
+    for lane in range(len(lengths)):
+        m = lengths[lane]
+        if lane and m == lengths[lane - 1]:
+            passable[lane] = passable[lane - 1]
+            continue
+        has_path = True
+        for i in range(n):
+            first, last = row_span(i, n, m, rules)
+            has_path &= first <= last
+            spans[i, 0] = min(first, spans[i, 0] if lane else m)
+            spans[i, 1] = max(last, spans[i, 1] if lane else -1)
+            _set_from(lane, numbers, lane_spans, 2 * i, first)
+            _set_from(lane, numbers, lane_spans, 2 * i + 1, last)
+        passable[lane] = has_path
+        if rules.weight >= 0:
+            for gap in range(max(n, longest)):
+                _set_from(lane, numbers, weights, gap, logistic_weight(gap, n, m, rules))
+
+
+@inlined
+def _set_from(
+    lane: int, numbers: np.ndarray, array: np.ndarray, position: int, value: float
+) -> None:
+    """Set this lane and all later ones. `numbers` holds each lane's number."""
+    before, after = load(array, position), splat(array, value)
+    store(array, position, where_less(load(numbers, 0), splat(array, lane), before, after))
 
 
 @inlined
@@ -243,7 +245,10 @@ def _tile(
     spans, lane_spans = np.empty((longest_query, 2), np.int64), scratch(like, 2 * longest_query)
     lengths, targets = np.empty(lanes, np.int64), np.empty(lanes, np.int64)
     passable, no_moves = np.empty(lanes, np.bool_), np.empty((0, 0), np.int8)
-    block[:] = 0
+    numbers = scratch(like, 1)
+    for lane in range(lanes):
+        numbers[lane] = lane
+    fill(block, longest * channels, 0)
     plain, redo = is_plain(rules), False
     laid_n = laid_m = -1
     for group in range(top, top + 1 if shared else bottom):
@@ -267,20 +272,18 @@ def _tile(
             for q in range(group, bottom if shared else group + 1):
                 n = query_offsets[q + 1] - query_offsets[q]
                 if n != laid_n:
-                    _lay_constraints(
-                        n, m, lengths, ragged, rules, spans, lane_spans, weights, passable
-                    )
+                    _lay_constraints(n, lengths, numbers, rules, spans, lane_spans, weights, passable)
                     laid_n = n
                 query = centred[(query_offsets[q] - base) * channels :]
                 reset(state, m, rules)
                 # The common cases get copies of the loop with their constants folded in.
                 # fmt: off
-                if plain and not masked and channels == 1:
+                if plain and channels == 1:
                     sweep(query, block, m, 1, plain_rules(), 0, n, spans, weights, state,
-                          False, lane_spans, False, no_moves)
-                elif plain and not masked and channels == 2:
+                          masked, lane_spans, False, no_moves)
+                elif plain and channels == 2:
                     sweep(query, block, m, 2, plain_rules(), 0, n, spans, weights, state,
-                          False, lane_spans, False, no_moves)
+                          masked, lane_spans, False, no_moves)
                 elif plain:
                     sweep(query, block, m, channels, plain_rules(), 0, n, spans, weights, state,
                           masked, lane_spans, False, no_moves)

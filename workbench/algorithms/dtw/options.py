@@ -64,14 +64,14 @@ class DtwOptions(Parameters):
 
 def options_from(radius: int | None, others: dict[str, Any]) -> DtwOptions:
     try:
-        return _validated(radius=radius, **others)
+        return _validated(radius, **others) if others else _validated(radius)
     except TypeError as error:
         raise WorkbenchError(f"DTW options are single values ({error})") from None
 
 
 @lru_cache(maxsize=256)
-def _validated(**values: Any) -> DtwOptions:
-    return DtwOptions.checked(values, "dtw")
+def _validated(radius: int | None, **others: Any) -> DtwOptions:
+    return DtwOptions.checked({"radius": radius, **others}, "dtw")
 
 
 def require_same_channels(query: np.ndarray, reference: np.ndarray) -> None:

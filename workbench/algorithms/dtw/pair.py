@@ -43,9 +43,13 @@ class DtwResult:
     distance: float
     path: np.ndarray
     shift: int
-    _a: np.ndarray
-    _b: np.ndarray
+    _series: np.ndarray  # a copy of a, then of b
+    _length: int  # of a
     _rules: Rules
+
+    @property
+    def _pair(self) -> tuple[np.ndarray, np.ndarray, Rules]:
+        return self._series[: self._length], self._series[self._length :], self._rules
 
     @property
     def distance_matrix(self) -> np.ndarray:
@@ -60,16 +64,18 @@ class DtwResult:
     @property
     def step_costs(self) -> np.ndarray:
         """What each step of the path adds to the last cell of the cost matrix."""
-        return _step_costs(self._a, self._b, self._rules, self.path)
+        return _step_costs(*self._pair, self.path)
 
     @cached_property
     def _full(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        limits.require_within(len(self._a) * len(self._b), limits.MATRIX_CELLS, "matrix cells")
-        return _matrices(self._a, self._b, self._rules, 1)
+        a, b, rules = self._pair
+        limits.require_within(len(a) * len(b), limits.MATRIX_CELLS, "matrix cells")
+        return _matrices(a, b, rules, 1)
 
     def for_display(self, channels: tuple[int, ...], side: int = 600) -> Warping:
-        stride = -(-max(len(self._a), len(self._b)) // side)
-        local, summed, band = _matrices(self._a, self._b, self._rules, stride)
+        a, b, rules = self._pair
+        stride = -(-max(len(a), len(b)) // side)
+        local, summed, band = _matrices(a, b, rules, stride)
         return Warping(
             channels, self.distance, self.path, self.step_costs, local, summed, stride, band,
             self.shift,
@@ -92,16 +98,15 @@ def dtw_align(a: Any, b: Any, radius: int | None = None, **options: Any) -> DtwR
         if chosen.cyclic:
             shift = _best_start(a, b, chosen)
             b = np.roll(b, -shift, axis=0)
-    rules = chosen.rules
-    if len(a) * len(b) <= _STRIP_CELLS:
-        distance, path, _, a, b = _trace(a, b, rules, _NO_STATE, 0, len(a), len(a) - 1, len(b) - 1)
+    rules, n, m = chosen.rules, len(a), len(b)
+    if n * m <= _STRIP_CELLS:
+        distance, path, both = _trace(a, b, rules, _NO_STATE, 0, n, n - 1, m - 1)
     else:
-        SeriesBatch.of([a, b])
+        both = SeriesBatch.of([a, b]).values
         distance, path = _trace_in_strips(a, b, rules)
-        a, b = a.copy(), b.copy()
     if distance != distance:
         raise not_finite("series")
-    return DtwResult(distance, path, shift, a, b, rules)
+    return DtwResult(distance, path, shift, both, n, rules)
 
 
 def _best_start(a: np.ndarray, b: np.ndarray, options: DtwOptions) -> int:
@@ -116,16 +121,17 @@ def _best_start(a: np.ndarray, b: np.ndarray, options: DtwOptions) -> int:
 def _trace_in_strips(a: np.ndarray, b: np.ndarray, rules: Rules) -> tuple[float, np.ndarray]:
     """Keep only the state at the top of each strip, and sweep it again on the way back."""
     strips = chunks(len(a), max(1, _STRIP_CELLS // len(b)))
-    states = [_NO_STATE]
+    states = [np.empty(state_size.py_func(len(b), rules))]
     for done, strip in enumerate(strips[:-1]):
         report("Aligning", done, 2 * len(strips))
-        states.append(_trace(a, b, rules, states[-1], strip.start, strip.stop, -1, -1)[2])
+        states.append(states[-1].copy())
+        _trace(a, b, rules, states[-1], strip.start, strip.stop, -1, -1)
     i, j, pieces, distances = len(a) - 1, len(b) - 1, [], []
     for strip, state in zip(strips[::-1], states[::-1]):
         if i < strip.start:
             continue
         report("Aligning", 2 * len(strips) - len(strips) * i // len(a), 2 * len(strips))
-        distance, piece, *_ = _trace(a, b, rules, state, strip.start, strip.stop, i, j)
+        distance, piece, _ = _trace(a, b, rules, state, strip.start, strip.stop, i, j)
         distances.append(distance)
         if not len(piece):
             return np.inf, piece
@@ -149,33 +155,34 @@ def _constraints(n: int, m: int, rules: Rules) -> tuple[np.ndarray, np.ndarray, 
 
 
 @inlined
-def _in_range(values: np.ndarray) -> bool:
+def _copy_checked(values: np.ndarray, copy: np.ndarray) -> bool:
     inside = True
-    for value in values:
-        inside &= abs(value) < LARGEST_VALUE
+    for k in range(len(values)):
+        copy[k] = values[k]
+        inside &= abs(values[k]) < LARGEST_VALUE
     return inside
 
 
 @kernel
 def _trace(
-    a: np.ndarray, b: np.ndarray, rules: Rules, entry: np.ndarray,
+    a: np.ndarray, b: np.ndarray, rules: Rules, state: np.ndarray,
     top: int, bottom: int, i: int, j: int,
-) -> tuple[float, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:  # fmt: skip
-    """Sweep rows top..bottom from the state `entry`, then walk back from (i, j) out of them.
+) -> tuple[float, np.ndarray, np.ndarray]:  # fmt: skip
+    """Advance `state` through rows top..bottom, then walk back from (i, j) until out of them.
 
-    Returns the distance (NaN for bad values), the path, the new state, and copies of the series,
-    which keep the lazy matrices true if the caller's arrays change.
+    Returns the distance (NaN for bad values), the path, and a copy of the series, which keeps the
+    lazy matrices true if the caller's arrays change.
     """
     (n, channels), m = a.shape, len(b)
-    a, b = a.copy(), b.copy()
     query, block = a.reshape(-1), b.reshape(-1)
-    path, state = np.empty((n + m, 2), np.int64), np.empty(state_size(m, rules))
-    if not (_in_range(query) and _in_range(block)):
-        return np.nan, path[:0], state, a, b
+    path, both = np.empty((n + m, 2), np.int64), np.empty((n + m, channels))
+    if not (_copy_checked(query, both[:n].reshape(-1)) and _copy_checked(block, both[n:].reshape(-1))):
+        return np.nan, path[:0], both
     spans, weights, passable = _constraints(n, m, rules)
-    reset(state, m, rules)
-    for k in range(len(entry)):
-        state[k] = entry[k]
+    if not len(state):
+        state = np.empty(state_size(m, rules))
+    if top == 0:
+        reset(state, m, rules)
     widest = 0
     for row in range(top, bottom):
         widest = max(widest, spans[row, 1] - spans[row, 0] + 1)
@@ -192,7 +199,7 @@ def _trace(
               False, weights, True, moves)
     # fmt: on
     if not passable or i < 0 or (bottom == n and state[m] == np.inf):
-        return np.inf, path[:0], state, a, b
+        return np.inf, path[:0], both
     at = n + m
     while i >= 0:
         at -= 1
@@ -206,7 +213,7 @@ def _trace(
                 path[at, 0], path[at, 1] = i, j
             move = 0
         i, j = i - (move <= 0), j - (move >= 0)
-    return finished(state[m], n, m, rules), path[at:], state, a, b
+    return finished(state[m], n, m, rules), path[at:], both
 
 
 @kernel

@@ -1,0 +1,147 @@
+"""Why one glyph was read as it was."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from workbench.algorithms.dtw import DtwOptions, dtw_matrix
+from workbench.algorithms.normalise import Steps
+from workbench.core.dataset import Dataset
+from workbench.core.evidence import Evidence, PixelDifference
+from workbench.core.plugin import Glyph, Queries, Question, Scores, as_vectors, batch_of
+from workbench.core.result import UNREAD
+from workbench.core.series import Series, SeriesBatch
+from workbench.engine.experiment import Experiment
+from workbench.engine.fitted import NO_PATH, Fitted
+from workbench.engine.stages import NO_NUDGE, Nudge, Stages
+from workbench.plugin.alignment import align
+
+NEIGHBOURS_SHOWN = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """A glyph to explain or to compare with: a sample of the data set, or any other."""
+
+    sample: np.ndarray
+    title: str
+    label: str = ""
+    index: int | None = None
+
+    @classmethod
+    def of(cls, dataset: Dataset, index: int) -> "Subject":
+        return cls(dataset.samples[index], f"#{index}", dataset.label(index), int(index))
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    label: str
+    role: str  # predicted, true or runner-up
+    indices: np.ndarray
+    costs: np.ndarray
+    decided: bool  # False where they only illustrate
+
+
+@dataclass(frozen=True)
+class Explanation:
+    subject: Subject
+    glyph: Glyph
+    steps: Steps
+    classes: tuple[str, ...]
+    scores: Scores  # one row
+    allowed: np.ndarray
+    reading: np.ndarray  # one READING
+    predicted: str = ""  # empty if no class had a finite score
+    runner_up: str = ""
+    neighbours: tuple[Neighbours, ...] = ()
+    reference: Subject | None = None
+    evidence: tuple[Evidence, ...] = ()
+    notes: list[str] = field(default_factory=list)
+
+
+def explain(
+    experiment: Experiment, subject: Subject, reference: Subject | None = None, nudge: Nudge = NO_NUDGE
+) -> Explanation:
+    """`reference` is the glyph to compare with, by default the one that decided."""
+    stages, dataset = experiment.stages, experiment.dataset
+    glyph, steps = stages.glyph(subject.sample, nudge)
+    fitted = experiment.model_for(subject.index)
+    query, notes = _query(fitted, subject, glyph)
+    (reading,), scores = fitted.decide(query)
+    classes = fitted.references.classes
+    result = Explanation(subject, glyph, steps, classes, scores, query.allowed[0], reading, notes=notes)
+    if reading["predicted"] == UNREAD:
+        notes.append(NO_PATH)
+        reference = reference or Subject.of(dataset, fitted.members[0])
+        return replace(result, reference=reference, evidence=(compare(stages, glyph, reference),))
+    winner, second = np.searchsorted(fitted.class_of, [reading["predicted"], reading["runner_up"]]).tolist()
+    runner_up = "" if reading["runner_up"] == UNREAD else classes[second]
+    roles = {winner: "predicted"}
+    if subject.label in classes and subject.label != classes[winner]:
+        roles[classes.index(subject.label)] = "true"
+    elif runner_up:
+        roles[second] = "runner-up"
+    neighbours = tuple(_neighbours(fitted, query, label, role) for label, role in roles.items())
+    evidence = list(fitted.model.explain(Question(glyph, query, winner, list(roles)[-1])))
+    asked_for = reference is not None
+    if reference is None and len(neighbours[0].indices):
+        nearest = reading["nearest"] if reading["nearest"] >= 0 else neighbours[0].indices[0]
+        reference = Subject.of(dataset, nearest)
+    if reference is not None:
+        pair = compare(stages, glyph, reference)
+        evidence.insert(0 if asked_for or neighbours[0].decided else len(evidence), pair)
+    return replace(
+        result, predicted=classes[winner], runner_up=runner_up, neighbours=neighbours,
+        reference=reference, evidence=tuple(evidence),
+    )  # fmt: skip
+
+
+def compare(stages: Stages, query: Glyph, reference: Subject) -> Evidence:
+    """The classifier's own comparison of two glyphs, or failing that a plain one."""
+    other = stages.glyph(reference.sample)[0]
+    if evidence := stages.classifier.compare(query, other):
+        return evidence
+    if isinstance(query.features, Series) or query.picture is None or other.picture is None:
+        pair = [g.features if isinstance(g.features, Series) else Series(np.reshape(g.features, (-1, 1))) for g in (query, other)]
+        return replace(align(pair[0], pair[1], DtwOptions()), illustrates=True, radius_parameter="")
+    return PixelDifference(query.picture / 255, other.picture / 255, title="Reference", illustrates=True)
+
+
+def _query(fitted: Fitted, subject: Subject, glyph: Glyph) -> tuple[Queries, list[str]]:
+    notes, signatures, gate = list(fitted.notes), None, fitted.stages.gate
+    places = np.flatnonzero(fitted.members == subject.index)
+    if len(places):
+        notes.append("This sample is itself a reference. It is left out of its own neighbours.")
+    if gate and fitted.gate_table:
+        signature = tuple(gate.signature(subject.sample))
+        signatures, admitted = np.array([signature]), fitted.gate_table.admitted.get(signature)
+        if admitted is None:
+            notes.append(f"No class shows {gate.signature_name} {signature}, so all compete.")
+        else:
+            shut = [name for name, let_in in zip(fitted.references.classes, admitted) if not let_in]
+            notes.append(f"{gate.signature_name} {signature} shut out {', '.join(shut) or 'no class'}.")
+    features = batch_of([glyph.features], fitted.stages.representation.makes)
+    return fitted.queries(features, signatures, int(places[0]) if len(places) else -1), notes
+
+
+def _neighbours(fitted: Fitted, query: Queries, label: int, role: str) -> Neighbours:
+    only = replace(query, allowed=(np.arange(len(fitted.class_of)) == label)[None])
+    found = fitted.model.neighbours(only, NEIGHBOURS_SHOWN)
+    places, costs = found or _nearest_in_features(fitted, query, label)
+    name = fitted.references.classes[label]
+    return Neighbours(name, role, fitted.members[places], costs, found is not None)
+
+
+def _nearest_in_features(fitted: Fitted, query: Queries, label: int) -> tuple[np.ndarray, np.ndarray]:
+    places = np.flatnonzero(fitted.references.labels == label)
+    places = places[places != query.itself[0]]
+    if not len(places):
+        return places, np.empty(0)
+    theirs = fitted.references.features[places]
+    if isinstance(theirs, SeriesBatch):
+        costs = dtw_matrix(query.features, theirs)[0]
+    else:
+        gaps = as_vectors(theirs) - as_vectors(query.features)
+        costs = np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
+    order = costs.argsort()[:NEIGHBOURS_SHOWN]
+    return places[order], costs[order]

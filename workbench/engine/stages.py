@@ -1,0 +1,83 @@
+"""A pipeline specification brought to life: checked, with its plugins made."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from workbench.algorithms.normalise import Steps, normalisation_steps, nudged
+from workbench.core.dataset import Dataset, SampleKind
+from workbench.core.errors import NoInk, WorkbenchError
+from workbench.core.plugin import Classifier, Gate, Glyph, Representation
+from workbench.core.series import Series
+from workbench.core.spec import Normalise, PipelineSpec
+from workbench.engine.registry import registry
+from workbench.io.presets import DEFAULT_PRESET
+
+Nudge = tuple[float, float, float]  # right, down, slant
+NO_NUDGE: Nudge = (0, 0, 0)
+
+
+def fits(representation: Any, classifier: Any) -> bool:
+    pair = (representation.makes, classifier.takes)
+    return pair[0] == pair[1] or pair == ("image", "vector")
+
+
+@dataclass(frozen=True)
+class Stages:
+    spec: PipelineSpec
+    normalise: Normalise
+    representation: Representation
+    gate: Gate | None
+    classifier: Classifier
+
+    @classmethod
+    def of(cls, spec: PipelineSpec) -> "Stages":
+        def made(stage: str) -> Any:
+            values = dict(getattr(spec, stage))
+            return registry().find(stage, values.pop("plugin", None)).checked(values, stage)
+
+        representation, classifier = made("representation"), made("classifier")
+        if not fits(representation, classifier):
+            raise WorkbenchError(
+                f"{representation.name} makes {representation.makes} features, "
+                f"but {classifier.name} takes {classifier.takes} features"
+            )
+        if spec.gate and representation.takes != "image":
+            raise WorkbenchError("A gate works on pictures, not on series")
+        normalise = Normalise.checked(spec.normalise, "normalise")
+        return cls(spec, normalise, representation, made("gate") if spec.gate else None, classifier)
+
+    def require_kind(self, kind: SampleKind) -> None:
+        if self.representation.takes != kind:
+            raise WorkbenchError(
+                f"The pipeline {self.spec.name} takes {self.representation.takes} data, "
+                f"not {kind} data; try the preset {DEFAULT_PRESET[kind]}"
+            )
+
+    def suited_to(self, dataset: Dataset) -> "Stages":
+        """With "the data set's own size" made a number, so that every picture gets the same."""
+        self.require_kind(dataset.kind)
+        if self.normalise.size or dataset.kind != "image" or not len(dataset):
+            return self
+        references = dataset.samples[np.flatnonzero(~dataset.test | dataset.test.all())[:1000]]
+        side = int(np.median([max(picture.shape) for picture in references]))
+        normalise = self.normalise.model_copy(update={"size": min(max(side, 8), 128)})
+        return Stages(self.spec, normalise, self.representation, self.gate, self.classifier)
+
+    def glyph(self, sample: np.ndarray, nudge: Nudge = NO_NUDGE) -> tuple[Glyph, Steps]:
+        """One sample through normalisation and representation, keeping what can be shown."""
+        picture, steps = None, []
+        if self.representation.takes == "image":
+            steps = normalisation_steps(sample, self.normalise)
+            if any(nudge):
+                steps.append(("Nudged", nudged(steps[-1][1], *nudge)))
+            picture = steps[-1][1]
+            if not picture.any():
+                raise NoInk
+        features = self.representation.encode(sample if picture is None else picture)
+        if self.representation.makes == "series":
+            series = features if isinstance(features, Series) else Series(features)
+            values = np.asarray(series.values).reshape(len(series.values), -1)
+            features = replace(series, values=values)
+        return Glyph(picture, features), steps

@@ -1,0 +1,36 @@
+"""Pipeline files, in TOML or JSON. The presets are such files."""
+
+import json
+import tomllib
+from pathlib import Path
+
+import workbench_resources
+from workbench.core.errors import WorkbenchError
+from workbench.core.spec import PipelineSpec
+from workbench.io.files import naming, replacing, text_of
+
+_FOLDER = workbench_resources.ROOT / "presets"
+DEFAULT_PRESET = {"image": "contour-dtw", "series": "dtw"}
+
+
+def preset_names() -> list[str]:
+    return sorted(path.stem for path in _FOLDER.glob("*.toml"))
+
+
+def read_spec(source: str | Path) -> PipelineSpec:
+    path = _FOLDER / f"{source}.toml" if source in preset_names() else Path(source).expanduser()
+    if not path.is_file():
+        raise WorkbenchError(
+            f"{source} is neither a pipeline file nor a preset ({', '.join(preset_names())})"
+        )
+    with naming(path):
+        parse = json.loads if path.suffix.lower() == ".json" else tomllib.loads
+        try:
+            return PipelineSpec.checked({"name": path.stem, **parse(text_of(path))}, "pipeline")
+        except (json.JSONDecodeError, tomllib.TOMLDecodeError, TypeError) as error:
+            raise WorkbenchError(f"not a pipeline file ({error})") from None
+
+
+def write_spec(spec: PipelineSpec, path: Path) -> None:
+    with naming(path), replacing(path) as stream:
+        stream.write(spec.model_dump_json(indent=2).encode())

@@ -1,0 +1,200 @@
+"""Text tables with a sample a row: CSV, TSV and space-separated, as people really save them."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from workbench.core.dataset import Dataset
+from workbench.core.errors import WorkbenchError
+from workbench.io.arrays import dataset_of, is_square
+from workbench.io.files import text_of
+from workbench.io.options import ReadOptions
+
+LABEL_NAMES = ("label", "labels", "class", "target", "targets", "y", "digit", "character", "letter")
+_BOOKKEEPING = ("", "id", "imageid", "image_id", "index", "unnamed: 0", "file", "filename", "name")
+_UCR_NAME = re.compile(r"_(TRAIN|TEST)(\.(tsv|txt))?(\.gz)?$")
+_HOW_TO_SAY = "say where the labels are with --label-column first, last, none or a column's name"
+
+
+@dataclass(frozen=True)
+class _Table:
+    lines: list[str]
+    numbers: list[int]  # each line's place in the file, for messages
+    separator: str | None
+    header: list[str]
+    width: int
+    notes: list[str]
+
+    def column(self, index: int) -> list[str]:
+        if index == 0:
+            return [(_cells(line, self.separator, 1) or [""])[0] for line in self.lines]
+        return [[*_cells(line, self.separator), *[""] * self.width][index] for line in self.lines]
+
+
+def read_table(path: Path, options: ReadOptions) -> Dataset:
+    ucr = bool(_UCR_NAME.search(path.name))
+    kind = "series" if ucr and options.kind == "auto" else options.kind
+    table = _find_table(text_of(path), ragged=kind == "series")
+    names = [name.lower() for name in table.header]
+    extras = {name: names.index(name) for name in ("group", "split") if name in names}
+    skipped = [k for k, name in enumerate(names) if name in _BOOKKEEPING or name in extras]
+    columns = [k for k in range(table.width) if k not in skipped]
+    if options.label_column != "auto":
+        label = _chosen_label(options.label_column, names, columns)
+    else:
+        label = _guessed_label(table, names, columns, kind, ucr)
+    values = _numbers(table, [k for k in columns if k != label], ragged=kind == "series")
+    return dataset_of(
+        values,
+        None if label is None else clean_labels(table.column(label)),
+        kind,
+        groups=clean_labels(table.column(extras["group"])) if "group" in extras else "",
+        test=np.char.lower(table.column(extras["split"])) == "test" if "split" in extras else False,
+        notes=table.notes,
+    )
+
+
+def clean_labels(texts: list[str]) -> list[str]:
+    """`6.0000` and `6` are one class; anything else stays as written, less a spreadsheet guard."""
+
+    def clean(text: str) -> str:
+        if re.fullmatch(r"[-+]?\d+([.,]\d*(e[-+]?\d+)?|e[-+]\d+)", text, re.ASCII | re.IGNORECASE):
+            number = float(text.replace(",", "."))
+            return str(int(number)) if number.is_integer() else text
+        return re.sub(r"^'(?='*[-=+@])", "", text)
+
+    cleaned = {text: clean(text.strip()) for text in set(texts)}
+    return [cleaned[text] for text in texts]
+
+
+def _cells(line: str, separator: str | None, most: int = -1) -> list[str]:
+    """The first cells of a line, without the empty ones at its end."""
+    if '"' in line:
+        cells = next(csv.reader([line], delimiter=separator or " ", skipinitialspace=True))
+    else:
+        cells = line.split(separator, most)
+    while cells and not cells[-1].strip():
+        cells.pop()
+    return cells
+
+
+def _is_number(text: str) -> bool:
+    try:
+        float(text.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return False
+    return True
+
+
+def _find_table(text: str, ragged: bool) -> _Table:
+    """Tell the separator, then pass over any titles and the header."""
+    rows = [(k, line) for k, line in enumerate(text.splitlines(), 1) if line.strip(' \t,;"\x1a')]
+    if not rows:
+        raise WorkbenchError("the file is empty")
+    probes = [line for _, line in rows[:: max(1, len(rows) // 20)]]
+
+    def numbers_in(line: str, separator: str | None) -> int:
+        return sum(map(_is_number, _cells(line, separator)))
+
+    try:
+        counts = {mark: sum(numbers_in(line, mark) for line in probes) for mark in ("\t", ";", "|", ",", None)}
+    except csv.Error as error:
+        raise WorkbenchError(f"it is not a table ({error})") from None
+    separator = max(counts, key=lambda mark: counts[mark])
+    widths = Counter(len(_cells(line, separator)) for line in probes)
+    width = max(widths, key=lambda count: (widths[count], count))
+    least = 2 if ragged else max(2, width // 2)
+    start = next((k for k, row in enumerate(rows[:100]) if numbers_in(row[1], separator) >= least), None)
+    if start is None:
+        raise WorkbenchError("it is not a table with a row of numbers for each sample")
+    # pandas names the columns 0, 1, 2…
+    counted = [int(cell) for cell in _cells(rows[start][1], separator) if cell.strip().isdecimal()]
+    start += len(counted) >= max(8, width - 3) and counted[0] < 2 and set(np.diff(counted)) == {1}
+    above = [_cells(line, separator) for _, line in rows[:start]]
+    header = above.pop() if above and len(above[-1]) >= width else []
+    rows = rows[start:]
+    if not rows:
+        raise WorkbenchError("it has a header but no rows")
+    if ragged:
+        width = max(len(_cells(line, separator)) for _, line in rows)
+    notes = [f"{len(above)} line(s) above the table were passed over."] if above else []
+    numbers, lines = (list(column) for column in zip(*rows))
+    return _Table(lines, numbers, separator, [name.strip() for name in header], max(width, len(header)), notes)
+
+
+def _chosen_label(choice: str, names: list[str], columns: list[int]) -> int | None:
+    places = {name: k for k, name in enumerate(names)} | {"first": columns[0], "last": columns[-1]}
+    if choice.lower() != "none" and choice.lower() not in places:
+        raise WorkbenchError(f"it has no column {choice!r}; {_HOW_TO_SAY}")
+    return places.get(choice.lower())
+
+
+def _guessed_label(table: _Table, names: list[str], columns: list[int], kind: str, ucr: bool) -> int | None:
+    named = [k for k in columns if names and names[k] in LABEL_NAMES]
+    if len(named) > 1:
+        both = " and ".join(table.header[k] for k in named)
+        raise WorkbenchError(f"columns {both} could each be the labels; {_HOW_TO_SAY}")
+    if named or ucr:
+        return (named or columns)[0]
+    sample = [_cells(line, table.separator) for line in table.lines[:: max(1, len(table.lines) // 200)]]
+    sample = [row for row in sample if len(row) > columns[-1]]
+    ends = {columns[0]: columns[1], columns[-1]: columns[-2]} if len(columns) > 1 else {}
+    wordy = [k for k in ends if any(row[k].strip() and not _is_number(row[k]) for row in sample)]
+    if len(wordy) == 1:
+        return wordy[0]
+    if is_square(len(columns)) and kind != "series":
+        return None
+    # A label is a whole number that has nothing to do with the value beside it.
+    jumps = {}
+    for end, inner in ends.items():
+        cells = [(row[end], row[inner]) for row in sample if _is_number(row[end]) and _is_number(row[inner])]
+        pairs = np.char.replace(np.char.replace(np.array(cells or [("nan", "nan")]), ",", "."), "−", "-").astype(float)
+        if (pairs[:, 0] == np.round(pairs[:, 0])).all():
+            jumps[end] = np.abs(pairs[:, 0] - pairs[:, 1]).mean()
+    if not jumps and not wordy and not is_square(len(columns) - 1):
+        return None
+    ranked = sorted(jumps, key=lambda end: -jumps[end])
+    if len(ranked) == 1 or (ranked and jumps[ranked[0]] > 3 * jumps[ranked[1]]):
+        return ranked[0]
+    raise WorkbenchError(f"the labels could be in the first column or in the last; {_HOW_TO_SAY}")
+
+
+def _numbers(table: _Table, columns: list[int], ragged: bool) -> np.ndarray:
+    marks = {line.count(table.separator) for line in table.lines} if table.separator else {0}
+    aligned = len(marks) == 1 and table.separator is not None
+    if aligned or all(len(_cells(line, table.separator)) == table.width for line in table.lines):
+        for dtype in (np.uint8, np.float64):
+            try:
+                return np.loadtxt(
+                    table.lines, dtype, None, table.separator, usecols=columns, ndmin=2, quotechar='"'
+                )
+            except ValueError:
+                continue
+    return _numbers_cell_by_cell(table, columns, ragged)
+
+
+def _numbers_cell_by_cell(table: _Table, columns: list[int], ragged: bool) -> np.ndarray:
+    """The slow way, which knows decimal commas and can name the cell that is wrong."""
+    values, maybe_thousands, surely_decimal = np.full((len(table.lines), len(columns)), np.nan), "", False
+    for row, (number, line) in enumerate(zip(table.numbers, table.lines)):
+        cells = _cells(line, table.separator)
+        if len(cells) > table.width or (len(cells) <= columns[-1] and not ragged):
+            raise WorkbenchError(f"line {number} has {len(cells)} cells where the others have {table.width}")
+        for place, column in enumerate(columns):
+            if column >= len(cells):
+                break
+            cell = cells[column].strip()
+            if not _is_number(cell):
+                raise WorkbenchError(f"line {number}, column {column + 1}: {cell!r} is not a number")
+            if re.fullmatch(r"[-+−]?[1-9]\d{0,2},\d{3}", cell):
+                maybe_thousands = maybe_thousands or f"line {number}, column {column + 1}: {cell!r}"
+            elif "," in cell:
+                surely_decimal = True
+            values[row, place] = float(cell.replace(",", ".").replace("−", "-"))
+    if maybe_thousands and not surely_decimal:
+        raise WorkbenchError(f"{maybe_thousands} could be a decimal or thousands; save with decimal points")
+    return values

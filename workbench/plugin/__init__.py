@@ -1,0 +1,32 @@
+"""The public plugin API. A plugin imports from here and from `workbench.algorithms`."""
+
+from workbench.core.dataset import SampleKind
+from workbench.core.errors import NoInk, WorkbenchError
+from workbench.core.evidence import Alignment, Evidence, PictureWall, PixelDifference, Table, Warping
+from workbench.core.parameters import parameter
+from workbench.core.plugin import (
+    Arrays,
+    Classifier,
+    FeatureKind,
+    Features,
+    Gate,
+    Glyph,
+    Model,
+    Queries,
+    Question,
+    References,
+    Representation,
+    Scores,
+    as_vectors,
+)
+from workbench.core.progress import report
+from workbench.core.series import Series, SeriesBatch
+from workbench.plugin.alignment import align
+from workbench.plugin.neighbours import NeighbourClassifier, NeighbourModel
+
+__all__ = [
+    "Alignment", "FeatureKind", "SampleKind", "PictureWall", "Arrays", "Classifier", "Evidence", "Features", "Gate", "Glyph", "Model",
+    "NeighbourClassifier", "NeighbourModel", "NoInk", "PixelDifference", "Queries", "Question",
+    "References", "Representation", "Scores", "Series", "SeriesBatch", "Table", "Warping",
+    "WorkbenchError", "align", "as_vectors", "parameter", "report",
+]
