@@ -37,7 +37,9 @@ class DtwModel(NeighbourModel):
         self.prepared = settings.prepared(self.features)
 
     def distances(self, queries: SeriesBatch, candidates: np.ndarray) -> np.ndarray:
-        return warp_distances(self.options.prepared(queries), self.prepared, self.options, candidates)
+        return warp_distances(
+            self.options.prepared(queries), self.prepared, self.options, candidates
+        )
 
     def wants_index(self) -> bool:
         # The sketch compares points in step, which says nothing if the start point is free.
@@ -45,7 +47,9 @@ class DtwModel(NeighbourModel):
 
     def sketch(self, features: SeriesBatch) -> np.ndarray:
         """Each series at a few evenly spaced steps, smoothed to forgive a little warping."""
-        steps = (np.arange(2 * _SKETCH_POINTS + 1) * (features.lengths[:, None] - 1)) // (2 * _SKETCH_POINTS)
+        steps = (np.arange(2 * _SKETCH_POINTS + 1) * (features.lengths[:, None] - 1)) // (
+            2 * _SKETCH_POINTS
+        )
         values = features.values.take(features.offsets[:-1, None] + steps, axis=0)
         smooth = values[:, :-1:2] + values[:, 1::2] + values[:, 2::2]
         return smooth.reshape(len(features), -1).astype(np.float32, copy=False)

@@ -35,13 +35,16 @@ class Template(Classifier):
     takes: ClassVar[FeatureKind] = "vector"
 
     rule: Literal["distance", "dot", "cosine", "darkness"] = parameter(
-        "distance", "Smallest squared distance, largest dot product or cosine, or nearest total ink."
+        "distance",
+        "Smallest squared distance, largest dot product or cosine, or nearest total ink.",
     )
     templates: int = parameter(1, "Templates for each class; several are found by k-means.", 1, 256)
 
     def fit(self, references: References) -> "TemplateModel":
         name = f"templates {self.templates}"
-        return TemplateModel(self.rule, references, **references.cached(name, lambda: self._means(references)))
+        return TemplateModel(
+            self.rule, references, **references.cached(name, lambda: self._means(references))
+        )
 
     def _means(self, references: References) -> Arrays:
         per_class = []
@@ -57,7 +60,9 @@ class Template(Classifier):
 
 
 class TemplateModel(Model):
-    def __init__(self, rule: str, references: References, means: np.ndarray, owners: np.ndarray) -> None:
+    def __init__(
+        self, rule: str, references: References, means: np.ndarray, owners: np.ndarray
+    ) -> None:
         self.rule, self.means, self.owners = rule, means.astype(np.float64), owners
         self.classes, self.shape = references.classes, references.picture_shape
         self.higher_wins = rule in ("dot", "cosine")
@@ -137,4 +142,8 @@ def k_means(vectors: np.ndarray, count: int, seed: int) -> np.ndarray:
         return vectors
     from sklearn.cluster import KMeans
 
-    return KMeans(count, init="random", n_init=1, max_iter=20, random_state=seed).fit(vectors).cluster_centers_
+    return (
+        KMeans(count, init="random", n_init=1, max_iter=20, random_state=seed)
+        .fit(vectors)
+        .cluster_centers_
+    )

@@ -16,9 +16,14 @@ class Contour(Representation):
 
     points: int = parameter(64, "Points along the whole contour.", 8, 1024)
     tangent: float = parameter(1.0, "Weight of the direction of travel against position.", 0, 10)
-    level: float = parameter(0.4, "Height of the contour, as a share of the darkest ink.", 0.05, 0.95)
+    level: float = parameter(
+        0.4, "Height of the contour, as a share of the darkest ink.", 0.05, 0.95
+    )
     holes: float = parameter(
-        0.5, "Points on holes per unit of length, relative to the outline; 0 leaves holes out.", 0, 2
+        0.5,
+        "Points on holes per unit of length, relative to the outline; 0 leaves holes out.",
+        0,
+        2,
     )
     strokes: bool = parameter(True, "Take in detached strokes, by a detour at the narrowest gap.")
     lean: float = parameter(1.0, "Where the tour starts: 0 at the top, 1 at the top left.", -4, 4)
@@ -33,7 +38,9 @@ class Contour(Representation):
 
     def _tours(self, pictures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         pictures = np.require(pictures, requirements="CW")
-        tours = contour_tours(pictures, self.points, self.level, self.strokes, self.holes, self.lean)
+        tours = contour_tours(
+            pictures, self.points, self.level, self.strokes, self.holes, self.lean
+        )
         if np.isnan(tours[:, 0, 0]).any():
             raise NoInk
         scale = [_POSITION_UNITS / pictures.shape[1]] * 2 + [self.tangent] * 2 * (self.tangent > 0)

@@ -11,7 +11,7 @@ _CODE_OF_STEP[tuple(DIRECTIONS.T + 1)] = np.arange(8)
 
 
 def boundary_walk(picture: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """(row, column) steps anticlockwise from the top, and the part that each step belongs to.
+    """(row, column) steps anticlockwise from the top left, and the part that each belongs to.
 
     Each part's walk is closed: its last step is next to its first. The longest part comes first.
     """
@@ -19,7 +19,10 @@ def boundary_walk(picture: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     walks, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     if not walks:
         raise NoInk
-    walks = sorted(walks, key=len, reverse=True)
+    walks = [
+        np.roll(walk, -int(walk.sum((1, 2)).argmin()), axis=0)
+        for walk in sorted(walks, key=len, reverse=True)
+    ]
     parts = np.repeat(np.arange(len(walks)), [len(walk) for walk in walks])
     return np.concatenate(walks)[:, 0, ::-1], parts
 

@@ -151,7 +151,9 @@ def contour_tours(
             continue
         main = -1
         for k in range(loops):
-            facts[k, 0], facts[k, 1], facts[k, 2] = _measure(points[starts[k] : starts[k + 1]], lean)
+            facts[k, 0], facts[k, 1], facts[k, 2] = _measure(
+                points[starts[k] : starts[k + 1]], lean
+            )
             if facts[k, 1] > 0 and (main < 0 or facts[k, 0] > facts[main, 0]):
                 main = k
         outline = points[starts[main] : starts[main + 1]]

@@ -40,7 +40,9 @@ def ink_of(grey: np.ndarray, light_ink: bool | None = None) -> np.ndarray:
         return np.zeros_like(grey)
     full = float(np.percentile(smooth[smooth > peak / 2], 60))
     floor = min(max(3 * noise, 0.2 * full), 0.6 * full)
-    return _without_specks(np.clip((smooth - floor) * (255 / (full - floor)), 0, 255).astype(np.uint8))
+    return _without_specks(
+        np.clip((smooth - floor) * (255 / (full - floor)), 0, 255).astype(np.uint8)
+    )
 
 
 def _paper(grey: np.ndarray) -> np.ndarray:

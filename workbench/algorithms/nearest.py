@@ -39,7 +39,9 @@ class Eligible:
 
 
 @inlined
-def _displace_worst(distances: np.ndarray, indices: np.ndarray, distance: float, index: int) -> None:
+def _displace_worst(
+    distances: np.ndarray, indices: np.ndarray, distance: float, index: int
+) -> None:
     """Replace the top of a max-heap. Of equal distances, the later reference is the worse."""
     at = 0
     while 2 * at + 1 < len(distances):

@@ -33,7 +33,11 @@ def normalisation_steps(picture: np.ndarray, settings: Normalise) -> Steps:
     """Each step's name and result. The last is what `normalise_all` gives."""
     size = _size(picture, settings)
     steps: Steps = [("Ink", picture)]
-    if settings.frame == "centre" and picture.shape == (size, size) and _in_form(picture[None].copy())[0]:
+    if (
+        settings.frame == "centre"
+        and picture.shape == (size, size)
+        and _in_form(picture[None].copy())[0]
+    ):
         steps.append(("Already centred", picture))
     else:
         framed = _framed(picture, size, settings, steps)
@@ -151,7 +155,9 @@ def _in_form(pictures: np.ndarray) -> np.ndarray:
                     left, right = min(left, column), max(right, column)
         _, y, x, _ = _moments(picture)
         extent = max(bottom - top, right - left) + 1
-        result[index] = 0.8 * box <= extent <= box and max(abs(y - size // 2), abs(x - size // 2)) < 0.6
+        result[index] = (
+            0.8 * box <= extent <= box and max(abs(y - size // 2), abs(x - size // 2)) < 0.6
+        )
     return result
 
 

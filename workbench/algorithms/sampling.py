@@ -3,7 +3,9 @@
 import numpy as np
 
 
-def draw_per_class(members: np.ndarray, labels: np.ndarray, count: int | None, seed: int) -> np.ndarray:
+def draw_per_class(
+    members: np.ndarray, labels: np.ndarray, count: int | None, seed: int
+) -> np.ndarray:
     """Up to `count` of the members of each class, in their order; a larger draw holds a smaller."""
     if count is None:
         return members

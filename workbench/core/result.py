@@ -121,7 +121,9 @@ class Result:
         }
 
     def __repr__(self) -> str:
-        return f"Result({self.accuracy:.2%} of {self.count:,} in {self.data_name}, {self.split} split)"
+        return (
+            f"Result({self.accuracy:.2%} of {self.count:,} in {self.data_name}, {self.split} split)"
+        )
 
 
 def wilson_interval(share: float, count: int) -> tuple[float, float]:

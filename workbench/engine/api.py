@@ -68,5 +68,11 @@ def evaluate(
     seed: int = 0,
 ) -> Result:
     """Score a pipeline on a set's own test part, or by cross-validation if it has none."""
-    protocol = {"folds": folds, "groups": groups, "per_class": per_class, "limit": limit, "seed": seed}
+    protocol = {
+        "folds": folds,
+        "groups": groups,
+        "per_class": per_class,
+        "limit": limit,
+        "seed": seed,
+    }
     return experiment_of(data, pipeline, test, settings, **protocol).evaluate()

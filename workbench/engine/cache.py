@@ -36,7 +36,9 @@ def _read(path: Path) -> Arrays:
     with path.open("rb") as stream:
         header = json.loads(stream.readline(1 << 16))
         arrays = {
-            name: np.fromfile(stream, dtype, min(np.prod(shape, dtype=int), SIZE_LIMIT)).reshape(shape)
+            name: np.fromfile(stream, dtype, min(np.prod(shape, dtype=int), SIZE_LIMIT)).reshape(
+                shape
+            )
             for name, dtype, shape in header["arrays"]
         }
     if digest(*arrays, *arrays.values()) != header["digest"]:

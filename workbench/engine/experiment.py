@@ -81,10 +81,17 @@ class Experiment:
 
     def tested(self) -> np.ndarray:
         samples = np.flatnonzero(self.split.fold_of != NO_FOLD)
-        return np.sort(np.random.default_rng(self.protocol.seed).permutation(samples)[: self.protocol.limit])
+        return np.sort(
+            np.random.default_rng(self.protocol.seed).permutation(samples)[: self.protocol.limit]
+        )
 
     def evaluate(self, on_partial: Callable[[Result], None] | None = None) -> Result:
-        started, dataset, split, tested = time.perf_counter(), self.dataset, self.split, self.tested()
+        started, dataset, split, tested = (
+            time.perf_counter(),
+            self.dataset,
+            self.split,
+            self.tested(),
+        )
         result = Result(
             blank_readings(len(tested)), dataset.classes, split.kind, self.spec, self.protocol,
             dataset.name, dataset.fingerprint, dataset=dataset,

@@ -12,7 +12,7 @@ from workbench.core.plugin import Glyph, Queries, Question, Scores, as_vectors, 
 from workbench.core.result import UNREAD
 from workbench.core.series import Series, SeriesBatch
 from workbench.engine.experiment import Experiment
-from workbench.engine.fitted import NO_PATH, Fitted
+from workbench.engine.fitted import NO_PATH, Fitted, ranked
 from workbench.engine.stages import NO_NUDGE, Nudge, Stages
 from workbench.plugin.alignment import align
 
@@ -58,9 +58,17 @@ class Explanation:
     evidence: tuple[Evidence, ...] = ()
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def ranking(self) -> list[int]:
+        """The classes from best to worst."""
+        return ranked(self.scores, self.allowed[None])[0][0].tolist()
+
 
 def explain(
-    experiment: Experiment, subject: Subject, reference: Subject | None = None, nudge: Nudge = NO_NUDGE
+    experiment: Experiment,
+    subject: Subject,
+    reference: Subject | None = None,
+    nudge: Nudge = NO_NUDGE,
 ) -> Explanation:
     """`reference` is the glyph to compare with, by default the one that decided."""
     stages, dataset = experiment.stages, experiment.dataset
@@ -69,12 +77,16 @@ def explain(
     query, notes = _query(fitted, subject, glyph)
     (reading,), scores = fitted.decide(query)
     classes = fitted.references.classes
-    result = Explanation(subject, glyph, steps, classes, scores, query.allowed[0], reading, notes=notes)
+    result = Explanation(
+        subject, glyph, steps, classes, scores, query.allowed[0], reading, notes=notes
+    )
     if reading["predicted"] == UNREAD:
         notes.append(NO_PATH)
         reference = reference or Subject.of(dataset, fitted.members[0])
         return replace(result, reference=reference, evidence=(compare(stages, glyph, reference),))
-    winner, second = np.searchsorted(fitted.class_of, [reading["predicted"], reading["runner_up"]]).tolist()
+    winner, second = np.searchsorted(
+        fitted.class_of, [reading["predicted"], reading["runner_up"]]
+    ).tolist()
     runner_up = "" if reading["runner_up"] == UNREAD else classes[second]
     roles = {winner: "predicted"}
     if subject.label in classes and subject.label != classes[winner]:
@@ -102,9 +114,16 @@ def compare(stages: Stages, query: Glyph, reference: Subject) -> Evidence:
     if evidence := stages.classifier.compare(query, other):
         return evidence
     if isinstance(query.features, Series) or query.picture is None or other.picture is None:
-        pair = [g.features if isinstance(g.features, Series) else Series(np.reshape(g.features, (-1, 1))) for g in (query, other)]
+        pair = [
+            g.features
+            if isinstance(g.features, Series)
+            else Series(np.reshape(g.features, (-1, 1)))
+            for g in (query, other)
+        ]
         return replace(align(pair[0], pair[1], DtwOptions()), illustrates=True, radius_parameter="")
-    return PixelDifference(query.picture / 255, other.picture / 255, title="Reference", illustrates=True)
+    return PixelDifference(
+        query.picture / 255, other.picture / 255, title="Reference", illustrates=True
+    )
 
 
 def _query(fitted: Fitted, subject: Subject, glyph: Glyph) -> tuple[Queries, list[str]]:
@@ -119,7 +138,9 @@ def _query(fitted: Fitted, subject: Subject, glyph: Glyph) -> tuple[Queries, lis
             notes.append(f"No class shows {gate.signature_name} {signature}, so all compete.")
         else:
             shut = [name for name, let_in in zip(fitted.references.classes, admitted) if not let_in]
-            notes.append(f"{gate.signature_name} {signature} shut out {', '.join(shut) or 'no class'}.")
+            notes.append(
+                f"{gate.signature_name} {signature} shut out {', '.join(shut) or 'no class'}."
+            )
     features = batch_of([glyph.features], fitted.stages.representation.makes)
     return fitted.queries(features, signatures, int(places[0]) if len(places) else -1), notes
 
@@ -132,7 +153,9 @@ def _neighbours(fitted: Fitted, query: Queries, label: int, role: str) -> Neighb
     return Neighbours(name, role, fitted.members[places], costs, found is not None)
 
 
-def _nearest_in_features(fitted: Fitted, query: Queries, label: int) -> tuple[np.ndarray, np.ndarray]:
+def _nearest_in_features(
+    fitted: Fitted, query: Queries, label: int
+) -> tuple[np.ndarray, np.ndarray]:
     places = np.flatnonzero(fitted.references.labels == label)
     places = places[places != query.itself[0]]
     if not len(places):

@@ -99,7 +99,9 @@ def _extract(
         with portion(part.start, part.stop, len(samples)):
             worthwhile = recipe and part.stop - part.start >= _WORTH_CACHING
             arrays = cache.cached(entry, compute) if worthwhile else compute()
-        failures.update({part.start + k: why for k, why in json.loads(arrays["failures"].tobytes())})
+        failures.update(
+            {part.start + k: why for k, why in json.loads(arrays["failures"].tobytes())}
+        )
         if "offsets" in arrays:
             pieces.append(SeriesBatch(arrays["values"], arrays["offsets"]))
         elif "values" in arrays:

@@ -40,6 +40,13 @@ class Encoded:
         return samples[~np.isin(samples, list(self.failures))]
 
 
+def ranked(scores: Scores, allowed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each query's classes from best to worst, and their merit: higher wins, -inf cannot."""
+    valid = allowed & np.isfinite(scores.values)
+    merit = np.where(valid, scores.values * (1 if scores.higher_wins else -1), -np.inf)
+    return np.lexsort((-merit,) if scores.costs is None else (scores.costs, -merit)), merit
+
+
 class Fitted:
     """The model sees only classes that have references; `class_of` maps those to the set's."""
 
@@ -53,10 +60,16 @@ class Fitted:
         self.class_of, labels = np.unique(dataset.labels[self.members], return_inverse=True)
         features = encoded.features.of(self.members)
         flattened = stages.representation.makes != stages.classifier.takes
-        key = digest(encoded.features.key, code_version(type(stages.classifier)), self.members, labels, seed)
+        key = digest(
+            encoded.features.key, code_version(type(stages.classifier)), self.members, labels, seed
+        )
 
         def cached(name: str, compute: Callable[[], Arrays]) -> Arrays:
-            return cache.cached(digest(key, name), compute) if len(labels) >= _WORTH_CACHING else compute()
+            return (
+                cache.cached(digest(key, name), compute)
+                if len(labels) >= _WORTH_CACHING
+                else compute()
+            )
 
         self.references = References(
             self.adapted(features),
@@ -70,20 +83,28 @@ class Fitted:
         self.gate_table = None
         if stages.gate and encoded.signatures:
             signatures = encoded.signatures.of(self.members)
-            self.gate_table = GateTable.learn(signatures, labels, len(self.class_of), stages.gate.rarest)
+            self.gate_table = GateTable.learn(
+                signatures, labels, len(self.class_of), stages.gate.rarest
+            )
         try:
             self.model = stages.classifier.fit(self.references)
         except Exception as error:
-            raise WorkbenchError(f"{stages.classifier.name} could not be fitted: {describe(error)}") from error
+            raise WorkbenchError(
+                f"{stages.classifier.name} could not be fitted: {describe(error)}"
+            ) from error
         self.notes = list(self.model.notes)
         if left_out := np.setdiff1d(members, self.members, assume_unique=True).tolist():
             cause = encoded.failures[left_out[0]]
-            self.notes.append(f"{len(left_out):,} reference(s) were left out, such as #{left_out[0]}: {cause}")
+            self.notes.append(
+                f"{len(left_out):,} reference(s) were left out, such as #{left_out[0]}: {cause}"
+            )
 
     def adapted(self, features: Features) -> Features:
         return as_vectors(features) if self.stages.classifier.takes == "vector" else features
 
-    def queries(self, features: Features, signatures: np.ndarray | None = None, itself: int = -1) -> Queries:
+    def queries(
+        self, features: Features, signatures: np.ndarray | None = None, itself: int = -1
+    ) -> Queries:
         allowed = np.ones((len(features), len(self.class_of)), bool)
         if self.gate_table and signatures is not None:
             allowed = self.gate_table.allowed(signatures)
@@ -93,11 +114,12 @@ class Fitted:
         """Readings, without their index and truth, and the scores that they came from."""
         scores = self.model.score(queries)
         if np.shape(scores.values) != queries.allowed.shape:
-            raise WorkbenchError(f"Scores must have shape {queries.allowed.shape}, not {np.shape(scores.values)}")
+            raise WorkbenchError(
+                f"Scores must have shape {queries.allowed.shape}, not {np.shape(scores.values)}"
+            )
         readings, rows = blank_readings(len(queries)), np.arange(len(queries))
-        valid = queries.allowed & np.isfinite(scores.values)
-        merit = np.where(valid, scores.values * (1 if scores.higher_wins else -1), -np.inf)
-        order = np.lexsort((-merit,) if scores.costs is None else (scores.costs, -merit))
+        order, merit = ranked(scores, queries.allowed)
+        valid = merit > -np.inf
         first, second = order[:, 0], order[:, min(1, len(self.class_of) - 1)]
         has_rival = valid[rows, second] & (first != second)
         readings["predicted"] = np.where(valid[rows, first], self.class_of[first], UNREAD)
@@ -106,7 +128,9 @@ class Fitted:
         measure = -scores.costs if scores.costs is not None and scores.higher_wins else merit
         best, rival = measure[rows, first], measure[rows, second]
         with np.errstate(invalid="ignore"):
-            lead = np.nan_to_num((best - rival) / np.maximum(np.abs(best) + np.abs(rival), 1e-300), nan=1)
+            lead = np.nan_to_num(
+                (best - rival) / np.maximum(np.abs(best) + np.abs(rival), 1e-300), nan=1
+            )
         readings["margin"] = np.where(has_rival, lead.clip(0, 1), 1) * valid[rows, first]
         if scores.costs is not None:
             readings["cost"] = scores.costs[rows, first]
@@ -130,7 +154,9 @@ class Fitted:
         raised: dict[int, str] = {}
         readings = blank_readings(len(samples))
         parts = chunks(len(good), min(128, max(8, len(good) // 4)))
-        for done in parallel_map(lambda part: surviving(decide_some, part, raised), parts, "Reading"):
+        for done in parallel_map(
+            lambda part: surviving(decide_some, part, raised), parts, "Reading"
+        ):
             for part, some in done:
                 readings[np.searchsorted(samples, good[part])] = some
         readings["index"] = samples

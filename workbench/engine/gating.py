@@ -11,7 +11,9 @@ class GateTable:
     classes: int
 
     @classmethod
-    def learn(cls, signatures: np.ndarray, labels: np.ndarray, classes: int, rarest: float) -> "GateTable":
+    def learn(
+        cls, signatures: np.ndarray, labels: np.ndarray, classes: int, rarest: float
+    ) -> "GateTable":
         distinct, counts = cross_table(signatures, labels, classes)
         usual = (counts > 0) & (counts >= np.minimum(rarest * counts.sum(0), counts.max(0)))
         return cls({key: row for key, row in zip(distinct, usual) if row.any()}, classes)

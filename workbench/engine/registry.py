@@ -25,7 +25,9 @@ class Registry:
     def add(self, source: Any) -> None:
         """Register a plugin class, or every named plugin class in a module."""
         offered = vars(source).values() if isinstance(source, ModuleType) else [source]
-        found = [c for c in offered if inspect.isclass(c) and issubclass(c, Plugin) and "name" in vars(c)]
+        found = [
+            c for c in offered if inspect.isclass(c) and issubclass(c, Plugin) and "name" in vars(c)
+        ]
         if not found:
             raise WorkbenchError("It defines no plugin class with a `name`")
         for plugin in found:
@@ -50,7 +52,9 @@ class Registry:
 @cache
 def registry() -> Registry:
     found = Registry()
-    for entry in sorted(entry_points(group=ENTRY_POINTS), key=lambda entry: entry.name != "builtin"):
+    for entry in sorted(
+        entry_points(group=ENTRY_POINTS), key=lambda entry: entry.name != "builtin"
+    ):
         try:
             found.add(entry.load())
         except (Exception, SystemExit) as error:
@@ -68,7 +72,9 @@ def code_version(plugin: type) -> str:
     top = getattr(sys.modules[plugin.__module__.partition(".")[0]], "__file__", None) or file
     own = _folder_version(Path(top).parent) if top.endswith("__init__.py") else ""
     package = Path(__file__).parents[1]
-    shared = [_folder_version(package / name) for name in ("core", "algorithms", "plugin", "engine")]
+    shared = [
+        _folder_version(package / name) for name in ("core", "algorithms", "plugin", "engine")
+    ]
     return digest(plugin.__qualname__, Path(file).read_bytes(), own, shared)
 
 

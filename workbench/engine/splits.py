@@ -51,12 +51,18 @@ def split_dataset(dataset: Dataset, protocol: Protocol) -> Split:
     if folds < wanted:
         notes.append(f"There is only enough for {folds} folds, not {wanted}.")
     spread = np.bincount(np.unique(own * len(dataset.classes) + labels) % len(dataset.classes))
-    if scarce := [dataset.classes[label] for label in np.flatnonzero((spread > 0) & (spread < folds))]:
-        notes.append(f"Too few to be in every fold, so tested in only some: {', '.join(scarce[:10])}.")
+    if scarce := [
+        dataset.classes[label] for label in np.flatnonzero((spread > 0) & (spread < folds))
+    ]:
+        notes.append(
+            f"Too few to be in every fold, so tested in only some: {', '.join(scarce[:10])}."
+        )
     fold_of = np.full(len(dataset), NO_FOLD)
     fold_of[members] = stratified_folds(labels, own, folds, protocol.seed)
     grouped = len(distinct) < len(members)
-    return Split("grouped" if grouped else "random", fold_of, groups if grouped else None, tuple(notes))
+    return Split(
+        "grouped" if grouped else "random", fold_of, groups if grouped else None, tuple(notes)
+    )
 
 
 def find_groups(dataset: Dataset, rule: str) -> np.ndarray:
@@ -76,7 +82,9 @@ def _matched(dataset: Dataset, rule: str) -> np.ndarray:
     try:
         pattern = re.compile(rule)
     except re.error as error:
-        raise WorkbenchError(f"--groups {rule!r} is not auto, none or a regular expression: {error}") from None
+        raise WorkbenchError(
+            f"--groups {rule!r} is not auto, none or a regular expression: {error}"
+        ) from None
     keys = []
     for name in dataset.names.tolist():
         file = name.rpartition("/")[2]

@@ -79,5 +79,6 @@ class Stages:
         if self.representation.makes == "series":
             series = features if isinstance(features, Series) else Series(features)
             values = np.asarray(series.values).reshape(len(series.values), -1)
-            features = replace(series, values=values)
+            behind = picture if series.picture is None else series.picture
+            features = replace(series, values=values, picture=behind)
         return Glyph(picture, features), steps

@@ -28,14 +28,18 @@ def dataset_of(values: Any, labels: Any = None, kind: str = "auto", **details: A
             values = np.array(values)
     first = values[0]
     if first.dtype.kind not in "fiub" or not first.ndim or not first.size:
-        raise WorkbenchError(f"samples must be arrays of numbers, not {first.dtype} of shape {first.shape}")
+        raise WorkbenchError(
+            f"samples must be arrays of numbers, not {first.dtype} of shape {first.shape}"
+        )
     if kind == "auto":
         flat_pictures = first.ndim == 1 and is_square(first.size) and isinstance(values, np.ndarray)
         pictures = flat_pictures or first.ndim > 2 or (first.ndim == 2 and min(first.shape) >= 8)
         kind = "image" if pictures else "series"
     if kind == "series":
         batch = SeriesBatch.of([_without_padding(series) for series in values])
-        return Dataset.of([batch.one(k) for k in range(len(batch))], labels, kind="series", **details)
+        return Dataset.of(
+            [batch.one(k) for k in range(len(batch))], labels, kind="series", **details
+        )
     if isinstance(values, np.ndarray):
         return Dataset.of(_as_ink(values), labels, **details)
     return Dataset.of([_as_ink(sample[None])[0] for sample in values], labels, **details)

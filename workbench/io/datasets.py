@@ -24,7 +24,9 @@ def read_dataset(source: str | Path, options: ReadOptions | None = None) -> Data
     bundled = isinstance(source, str) and source in BUNDLED
     path = workbench_resources.ROOT / source if bundled else Path(source).expanduser()
     if not path.exists():
-        raise WorkbenchError(f"{source}: no such file or folder (bundled sets: {', '.join(BUNDLED)})")
+        raise WorkbenchError(
+            f"{source}: no such file or folder (bundled sets: {', '.join(BUNDLED)})"
+        )
     dataset = _read(path, options)
     if options.transpose and dataset.kind == "image":
         dataset = replace(dataset, samples=stack([sample.T for sample in dataset.samples]))
@@ -33,7 +35,7 @@ def read_dataset(source: str | Path, options: ReadOptions | None = None) -> Data
 
 def with_test_part(references: Dataset, test: Dataset) -> Dataset:
     """One set from two. Of a set that is itself split, only the matching part is used."""
-    if not references.test.all():
+    if references.test.any() and not references.test.all():
         references = references.take(~references.test)
     if test.test.any():
         test = test.take(test.test)
@@ -67,9 +69,15 @@ def _read_folder(folder: Path, options: ReadOptions) -> Dataset:
 
 
 def _holds_samples(path: Path) -> bool:
-    if not path.is_file() or re.match(r"(readme|source|licen[cs]e|credit)", path.name, re.IGNORECASE):
+    if not path.is_file() or re.match(
+        r"(readme|source|licen[cs]e|credit)", path.name, re.IGNORECASE
+    ):
         return False
-    return _suffix(path) in DATA_SUFFIXES or path.name.endswith(("_TRAIN", "_TEST")) or len(idx_shape(path)) > 1
+    return (
+        _suffix(path) in DATA_SUFFIXES
+        or path.name.endswith(("_TRAIN", "_TEST"))
+        or len(idx_shape(path)) > 1
+    )
 
 
 def _one_of(paths: list[Path]) -> Path:

@@ -44,7 +44,9 @@ def text_of(path: Path) -> str:
     try:
         return contents(path).decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        raise WorkbenchError(f"byte {error.start} is not UTF-8 text; save the file as UTF-8") from None
+        raise WorkbenchError(
+            f"byte {error.start} is not UTF-8 text; save the file as UTF-8"
+        ) from None
 
 
 @contextmanager

@@ -22,7 +22,12 @@ def idx_shape(path: Path) -> tuple[int, ...]:
         head = head_of(path, 20)
     except (OSError, WorkbenchError):
         return ()
-    if len(head) < 8 or head[:2] != b"\0\0" or head[2] not in _TYPES or not 0 < head[3] < len(head) // 4:
+    if (
+        len(head) < 8
+        or head[:2] != b"\0\0"
+        or head[2] not in _TYPES
+        or not 0 < head[3] < len(head) // 4
+    ):
         return ()
     return struct.unpack_from(f">{head[3]}I", head, 4)
 
@@ -35,7 +40,9 @@ def read_idx(path: Path, options: ReadOptions) -> Dataset:
     if not beside:
         note = f"No IDX file beside {path.name} has {shape[0]:,} labels, so it is unlabelled."
         return dataset_of(_array(path), kind=options.kind, notes=[note])
-    partner = max(beside, key=lambda other: difflib.SequenceMatcher(None, path.name, other.name).ratio())
+    partner = max(
+        beside, key=lambda other: difflib.SequenceMatcher(None, path.name, other.name).ratio()
+    )
     with naming(partner):
         labels = _array(partner)
     return dataset_of(_array(path), labels, "image" if len(shape) > 2 else options.kind)
@@ -45,5 +52,7 @@ def _array(path: Path) -> np.ndarray:
     shape, data = idx_shape(path), contents(path)
     dtype, start = np.dtype(_TYPES[data[2]]), 4 + 4 * len(shape)
     if len(data) - start != math.prod(shape) * dtype.itemsize:
-        raise WorkbenchError(f"its header promises {shape} values, but {len(data) - start:,} bytes follow")
+        raise WorkbenchError(
+            f"its header promises {shape} values, but {len(data) - start:,} bytes follow"
+        )
     return np.frombuffer(data, dtype, offset=start).reshape(shape)

@@ -66,7 +66,9 @@ def _decoding() -> Iterator[None]:
     except Image.DecompressionBombError:
         raise WorkbenchError(f"it is past the limit of {limits.PIXELS:,} pixels") from None
     except UnidentifiedImageError:
-        raise WorkbenchError("it is damaged, or not a picture in a format that can be read") from None
+        raise WorkbenchError(
+            "it is damaged, or not a picture in a format that can be read"
+        ) from None
     except (OSError, SyntaxError, ValueError, EOFError, TypeError, KeyError, struct.error) as error:
         if isinstance(error, OSError) and error.strerror:
             raise
@@ -81,7 +83,9 @@ def pixels_of(image: Image.Image) -> np.ndarray:
     if image.mode in ("F", "I") or image.mode.startswith("I;16"):
         values = np.array(image)
         if "transparency" in image.info:
-            return _opaque(to_bytes(values)[..., None], (values != image.info["transparency"]) * 255)[..., 0]
+            return _opaque(
+                to_bytes(values)[..., None], (values != image.info["transparency"]) * 255
+            )[..., 0]
         return to_bytes(values)
     if image.has_transparency_data:
         return flattened(np.asarray(image.convert("RGBA")))
@@ -89,8 +93,9 @@ def pixels_of(image: Image.Image) -> np.ndarray:
     return np.asarray(image if image.mode == mode else image.convert(mode))
 
 
-def flattened(rgba: np.ndarray) -> np.ndarray:
-    return _opaque(rgba[..., :3], rgba[..., 3])
+def flattened(pixels: np.ndarray) -> np.ndarray:
+    """RGBA as RGB; anything else as it is."""
+    return _opaque(pixels[..., :3], pixels[..., 3]) if pixels.shape[2:] == (4,) else pixels
 
 
 def _opaque(colour: np.ndarray, alpha: np.ndarray) -> np.ndarray:

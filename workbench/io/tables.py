@@ -101,14 +101,19 @@ def _find_table(text: str, ragged: bool) -> _Table:
         return sum(map(_is_number, _cells(line, separator)))
 
     try:
-        counts = {mark: sum(numbers_in(line, mark) for line in probes) for mark in ("\t", ";", "|", ",", None)}
+        counts = {
+            mark: sum(numbers_in(line, mark) for line in probes)
+            for mark in ("\t", ";", "|", ",", None)
+        }
     except csv.Error as error:
         raise WorkbenchError(f"it is not a table ({error})") from None
     separator = max(counts, key=lambda mark: counts[mark])
     widths = Counter(len(_cells(line, separator)) for line in probes)
     width = max(widths, key=lambda count: (widths[count], count))
     least = 2 if ragged else max(2, width // 2)
-    start = next((k for k, row in enumerate(rows[:100]) if numbers_in(row[1], separator) >= least), None)
+    start = next(
+        (k for k, row in enumerate(rows[:100]) if numbers_in(row[1], separator) >= least), None
+    )
     if start is None:
         raise WorkbenchError("it is not a table with a row of numbers for each sample")
     # pandas names the columns 0, 1, 2…
@@ -123,7 +128,9 @@ def _find_table(text: str, ragged: bool) -> _Table:
         width = max(len(_cells(line, separator)) for _, line in rows)
     notes = [f"{len(above)} line(s) above the table were passed over."] if above else []
     numbers, lines = (list(column) for column in zip(*rows))
-    return _Table(lines, numbers, separator, [name.strip() for name in header], max(width, len(header)), notes)
+    return _Table(
+        lines, numbers, separator, [name.strip() for name in header], max(width, len(header)), notes
+    )
 
 
 def _chosen_label(choice: str, names: list[str], columns: list[int]) -> int | None:
@@ -133,14 +140,18 @@ def _chosen_label(choice: str, names: list[str], columns: list[int]) -> int | No
     return places.get(choice.lower())
 
 
-def _guessed_label(table: _Table, names: list[str], columns: list[int], kind: str, ucr: bool) -> int | None:
+def _guessed_label(
+    table: _Table, names: list[str], columns: list[int], kind: str, ucr: bool
+) -> int | None:
     named = [k for k in columns if names and names[k] in LABEL_NAMES]
     if len(named) > 1:
         both = " and ".join(table.header[k] for k in named)
         raise WorkbenchError(f"columns {both} could each be the labels; {_HOW_TO_SAY}")
     if named or ucr:
         return (named or columns)[0]
-    sample = [_cells(line, table.separator) for line in table.lines[:: max(1, len(table.lines) // 200)]]
+    sample = [
+        _cells(line, table.separator) for line in table.lines[:: max(1, len(table.lines) // 200)]
+    ]
     sample = [row for row in sample if len(row) > columns[-1]]
     ends = {columns[0]: columns[1], columns[-1]: columns[-2]} if len(columns) > 1 else {}
     wordy = [k for k in ends if any(row[k].strip() and not _is_number(row[k]) for row in sample)]
@@ -151,8 +162,14 @@ def _guessed_label(table: _Table, names: list[str], columns: list[int], kind: st
     # A label is a whole number that has nothing to do with the value beside it.
     jumps = {}
     for end, inner in ends.items():
-        cells = [(row[end], row[inner]) for row in sample if _is_number(row[end]) and _is_number(row[inner])]
-        pairs = np.char.replace(np.char.replace(np.array(cells or [("nan", "nan")]), ",", "."), "−", "-").astype(float)
+        cells = [
+            (row[end], row[inner])
+            for row in sample
+            if _is_number(row[end]) and _is_number(row[inner])
+        ]
+        pairs = np.char.replace(
+            np.char.replace(np.array(cells or [("nan", "nan")]), ",", "."), "−", "-"
+        ).astype(float)
         if (pairs[:, 0] == np.round(pairs[:, 0])).all():
             jumps[end] = np.abs(pairs[:, 0] - pairs[:, 1]).mean()
     if not jumps and not wordy and not is_square(len(columns) - 1):
@@ -170,7 +187,13 @@ def _numbers(table: _Table, columns: list[int], ragged: bool) -> np.ndarray:
         for dtype in (np.uint8, np.float64):
             try:
                 return np.loadtxt(
-                    table.lines, dtype, None, table.separator, usecols=columns, ndmin=2, quotechar='"'
+                    table.lines,
+                    dtype,
+                    None,
+                    table.separator,
+                    usecols=columns,
+                    ndmin=2,
+                    quotechar='"',
                 )
             except ValueError:
                 continue
@@ -179,22 +202,32 @@ def _numbers(table: _Table, columns: list[int], ragged: bool) -> np.ndarray:
 
 def _numbers_cell_by_cell(table: _Table, columns: list[int], ragged: bool) -> np.ndarray:
     """The slow way, which knows decimal commas and can name the cell that is wrong."""
-    values, maybe_thousands, surely_decimal = np.full((len(table.lines), len(columns)), np.nan), "", False
+    values, maybe_thousands, surely_decimal = (
+        np.full((len(table.lines), len(columns)), np.nan),
+        "",
+        False,
+    )
     for row, (number, line) in enumerate(zip(table.numbers, table.lines)):
         cells = _cells(line, table.separator)
         if len(cells) > table.width or (len(cells) <= columns[-1] and not ragged):
-            raise WorkbenchError(f"line {number} has {len(cells)} cells where the others have {table.width}")
+            raise WorkbenchError(
+                f"line {number} has {len(cells)} cells where the others have {table.width}"
+            )
         for place, column in enumerate(columns):
             if column >= len(cells):
                 break
             cell = cells[column].strip()
             if not _is_number(cell):
-                raise WorkbenchError(f"line {number}, column {column + 1}: {cell!r} is not a number")
+                raise WorkbenchError(
+                    f"line {number}, column {column + 1}: {cell!r} is not a number"
+                )
             if re.fullmatch(r"[-+−]?[1-9]\d{0,2},\d{3}", cell):
                 maybe_thousands = maybe_thousands or f"line {number}, column {column + 1}: {cell!r}"
             elif "," in cell:
                 surely_decimal = True
             values[row, place] = float(cell.replace(",", ".").replace("−", "-"))
     if maybe_thousands and not surely_decimal:
-        raise WorkbenchError(f"{maybe_thousands} could be a decimal or thousands; save with decimal points")
+        raise WorkbenchError(
+            f"{maybe_thousands} could be a decimal or thousands; save with decimal points"
+        )
     return values

@@ -2,7 +2,14 @@
 
 from workbench.core.dataset import SampleKind
 from workbench.core.errors import NoInk, WorkbenchError
-from workbench.core.evidence import Alignment, Evidence, PictureWall, PixelDifference, Table, Warping
+from workbench.core.evidence import (
+    Alignment,
+    Evidence,
+    PictureWall,
+    PixelDifference,
+    Table,
+    Warping,
+)
 from workbench.core.parameters import parameter
 from workbench.core.plugin import (
     Arrays,
@@ -25,8 +32,33 @@ from workbench.plugin.alignment import align
 from workbench.plugin.neighbours import NeighbourClassifier, NeighbourModel
 
 __all__ = [
-    "Alignment", "FeatureKind", "SampleKind", "PictureWall", "Arrays", "Classifier", "Evidence", "Features", "Gate", "Glyph", "Model",
-    "NeighbourClassifier", "NeighbourModel", "NoInk", "PixelDifference", "Queries", "Question",
-    "References", "Representation", "Scores", "Series", "SeriesBatch", "Table", "Warping",
-    "WorkbenchError", "align", "as_vectors", "parameter", "report",
+    "Alignment",
+    "FeatureKind",
+    "SampleKind",
+    "PictureWall",
+    "Arrays",
+    "Classifier",
+    "Evidence",
+    "Features",
+    "Gate",
+    "Glyph",
+    "Model",
+    "NeighbourClassifier",
+    "NeighbourModel",
+    "NoInk",
+    "PixelDifference",
+    "Queries",
+    "Question",
+    "References",
+    "Representation",
+    "Scores",
+    "Series",
+    "SeriesBatch",
+    "Table",
+    "Warping",
+    "WorkbenchError",
+    "align",
+    "as_vectors",
+    "parameter",
+    "report",
 ]

@@ -40,14 +40,18 @@ class NeighbourModel(Model):
     def __init__(self, settings: NeighbourClassifier, references: References) -> None:
         self.settings = settings
         everyone = np.arange(len(references.labels))
-        self.members = draw_per_class(everyone, references.labels, settings.per_class, references.seed)
+        self.members = draw_per_class(
+            everyone, references.labels, settings.per_class, references.seed
+        )
         self.features = references.features
         if settings.per_class:
             self.features = self.features[self.members]
         self.labels, self.classes = references.labels[self.members], references.classes
         self._place = np.full(len(references.labels) + 1, -1)
         self._place[self.members] = np.arange(len(self.members))
-        self.group_names, self.groups = np.unique(references.groups[self.members], return_inverse=True)
+        self.group_names, self.groups = np.unique(
+            references.groups[self.members], return_inverse=True
+        )
         self.vote, notes = settings.vote, []
         if self.vote == "groups" and (len(self.group_names) < 2 or "" in self.group_names):
             self.vote = "weighted"
@@ -108,7 +112,9 @@ class NeighbourModel(Model):
         near = found.distances[:, : self.voters]
         weights = 1 / np.maximum(near, 1e-30) if self.vote == "weighted" else np.isfinite(near)
         shares = self._shares(labels[:, : self.voters], weights)
-        return Scores(shares, "share of the vote", True, costs, np.where(costs < np.inf, nearest, -1))
+        return Scores(
+            shares, "share of the vote", True, costs, np.where(costs < np.inf, nearest, -1)
+        )
 
     def _shares(self, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
         votes = np.zeros((len(labels), len(self.classes)))
@@ -126,7 +132,9 @@ class NeighbourModel(Model):
         for part in chunks(len(self.labels), 4096):
             members = np.arange(part.start, part.stop)
             tile = self.distances(queries.features, members[None])
-            tile[~queries.allowed[:, self.labels[part]] | (members == eligible.itself[:, None])] = np.inf
+            tile[~queries.allowed[:, self.labels[part]] | (members == eligible.itself[:, None])] = (
+                np.inf
+            )
             for found, keys in ((by_class, self.labels[part]), (by_group, self.groups[part])):
                 for key in np.unique(keys):
                     columns = np.flatnonzero(keys == key)
@@ -143,7 +151,9 @@ class NeighbourModel(Model):
         scores = Scores(means, "mean cost", False, by_class.distances, nearest)
         if self.vote == "groups":
             shares = self._shares(self.labels[by_group.indices], by_group.indices >= 0)
-            scores = replace(scores, values=shares, meaning="share of the fonts' votes", higher_wins=True)
+            scores = replace(
+                scores, values=shares, meaning="share of the fonts' votes", higher_wins=True
+            )
         return scores, by_group
 
     def neighbours(self, query: Queries, count: int) -> tuple[np.ndarray, np.ndarray]:
@@ -158,7 +168,9 @@ class NeighbourModel(Model):
             found = self._score_against_all(question.query)[1]
             voters, heading = self.group_names.tolist(), "Font or writer"
         else:
-            found = self.search(question.query.features, self._eligible(question.query), self.voters)
+            found = self.search(
+                question.query.features, self._eligible(question.query), self.voters
+            )
             voters, heading = [str(rank + 1) for rank in range(self.voters)], "Neighbour"
         votes = [
             (voter, int(self.labels[index]), float(cost))

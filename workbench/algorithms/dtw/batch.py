@@ -272,7 +272,9 @@ def _tile(
             for q in range(group, bottom if shared else group + 1):
                 n = query_offsets[q + 1] - query_offsets[q]
                 if n != laid_n:
-                    _lay_constraints(n, lengths, numbers, rules, spans, lane_spans, weights, passable)
+                    _lay_constraints(
+                        n, lengths, numbers, rules, spans, lane_spans, weights, passable
+                    )
                     laid_n = n
                 query = centred[(query_offsets[q] - base) * channels :]
                 reset(state, m, rules)

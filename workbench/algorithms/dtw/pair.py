@@ -176,7 +176,9 @@ def _trace(
     (n, channels), m = a.shape, len(b)
     query, block = a.reshape(-1), b.reshape(-1)
     path, both = np.empty((n + m, 2), np.int64), np.empty((n + m, channels))
-    if not (_copy_checked(query, both[:n].reshape(-1)) and _copy_checked(block, both[n:].reshape(-1))):
+    if not (
+        _copy_checked(query, both[:n].reshape(-1)) and _copy_checked(block, both[n:].reshape(-1))
+    ):
         return np.nan, path[:0], both
     spans, weights, passable = _constraints(n, m, rules)
     if not len(state):

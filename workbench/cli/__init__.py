@@ -1,0 +1,20 @@
+"""The command line. Commands import what they need only when they run, so `--help` is quick."""
+
+import sys
+
+from workbench.cli import evaluate, plugins, read, window
+from workbench.cli.common import app, complain
+from workbench.core.errors import WorkbenchError, describe
+
+__all__ = ["app", "evaluate", "main", "plugins", "read", "window"]
+
+
+def main() -> None:
+    try:
+        app(prog_name="workbench")
+    except (WorkbenchError, OSError) as error:
+        complain(describe(error))
+        sys.exit(1)
+    except MemoryError:
+        complain("There is not enough memory for this")
+        sys.exit(1)

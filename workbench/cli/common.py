@@ -1,0 +1,106 @@
+"""Options and output that the commands share. Results go to stdout, all else to stderr."""
+
+import json
+import sys
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Annotated, Any
+
+import typer
+
+from workbench.core.errors import WorkbenchError
+from workbench.core.progress import watched_by
+
+app = typer.Typer(
+    help="See why a glyph was read that way. With no command, open the window.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+Data = Annotated[str, typer.Argument(metavar="DATA", help="A file, a folder or a bundled set.")]
+PipelineOption = Annotated[
+    str | None, typer.Option("--pipeline", metavar="P", help="A preset or a pipeline file.")
+]
+Settings = Annotated[
+    list[str] | None, typer.Option("--set", metavar="STAGE.NAME=VALUE", help="Change a parameter.")
+]
+Folds = Annotated[int | None, typer.Option(help="Cross-validate with this many folds.")]
+Groups = Annotated[
+    str, typer.Option(metavar="auto|none|REGEX", help="What stays together in one fold.")
+]
+PerClass = Annotated[int | None, typer.Option(help="Use only this many references a class.")]
+Limit = Annotated[int | None, typer.Option(help="Test only this many samples.")]
+Seed = Annotated[int, typer.Option(help="Decides the folds and every random draw.")]
+Kind = Annotated[str, typer.Option(metavar="auto|image|series", help="What a row of numbers is.")]
+LabelColumn = Annotated[
+    str, typer.Option(metavar="first|last|none|NAME", help="Where a table has its labels.")
+]
+Transpose = Annotated[bool, typer.Option("--transpose", help="Swap rows and columns (EMNIST).")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+_QUIET_SECONDS = 0.5  # quick work shows no progress
+_LOG_SECONDS = 5
+
+
+def parsed(settings: list[str] | None) -> dict[str, str]:
+    pairs = [setting.partition("=") for setting in settings or []]
+    if bad := [key for key, sign, _ in pairs if not sign]:
+        raise WorkbenchError(f"--set {bad[0]} has no value; write stage.name=value")
+    return {key.strip(): value.strip() for key, _, value in pairs}
+
+
+def complain(message: str) -> None:
+    print(f"workbench: {message}", file=sys.stderr)
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value, allow_nan=False))
+
+
+def print_table(rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)) -> None:
+    cells = [[str(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells)]
+    for row in cells:
+        padded = (
+            cell.ljust(w) if k in left else cell.rjust(w)
+            for k, (cell, w) in enumerate(zip(row, widths))
+        )
+        print("  ".join(padded).rstrip())
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    """A bar on a terminal, and a line every few seconds in a log."""
+    due, bar = time.monotonic() + (_QUIET_SECONDS if sys.stderr.isatty() else 1), None
+
+    def watch(what: str, done: int, total: int) -> None:
+        nonlocal due, bar
+        if not what or time.monotonic() < due:
+            return
+        if not sys.stderr.isatty():
+            print(f"{what}: {done / total:.0%}" if total else f"{what}…", file=sys.stderr)
+            due = time.monotonic() + _LOG_SECONDS
+            return
+        if bar is None:
+            from rich.console import Console
+            from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+            columns = (
+                TextColumn("{task.description}", markup=False),
+                BarColumn(),
+                TaskProgressColumn(),
+            )
+            bar = stack.enter_context(
+                Progress(
+                    *columns,
+                    console=Console(stderr=True),
+                    transient=True,
+                    redirect_stdout=sys.stdout.isatty(),
+                )
+            )
+            bar.add_task(what)
+        bar.update(bar.task_ids[0], description=what, completed=done, total=total or None)
+
+    with ExitStack() as stack, watched_by(watch):
+        yield

@@ -1,0 +1,66 @@
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from workbench.cli import common
+from workbench.cli.common import app, complain, parsed, print_json, print_table, showing_progress
+
+if TYPE_CHECKING:
+    from workbench.core.result import Result
+
+_WIDEST_MATRIX = 30
+
+
+@app.command()
+def evaluate(
+    data: common.Data,
+    test: Annotated[str | None, typer.Option(metavar="DATA", help="Test on this set.")] = None,
+    pipeline: common.PipelineOption = None,
+    settings: common.Settings = None,
+    folds: common.Folds = None,
+    groups: common.Groups = "auto",
+    per_class: common.PerClass = None,
+    limit: common.Limit = None,
+    seed: common.Seed = 0,
+    kind: common.Kind = "auto",
+    label_column: common.LabelColumn = "auto",
+    transpose: common.Transpose = False,
+    as_json: common.Json = False,
+) -> None:
+    """Score a pipeline on a set's test part, or by cross-validation."""
+    from workbench.engine import api
+
+    with showing_progress():
+        dataset = api.load_dataset(
+            data, test, kind=kind, label_column=label_column, transpose=transpose
+        )
+        result = api.evaluate(
+            dataset, pipeline, settings=parsed(settings), folds=folds, groups=groups,
+            per_class=per_class, limit=limit, seed=seed,
+        )  # fmt: skip
+    for note in result.notes:
+        complain(note)
+    for index, reason in list(result.failures.items())[:10]:
+        complain(f"sample {index} counts as an error: {reason}")
+    print_json(result.to_json()) if as_json else _print_result(result)
+
+
+def _print_result(result: "Result") -> None:
+    from workbench.figures.confusion import percent
+
+    low, high = result.interval
+    print(
+        f"Accuracy {percent(result.accuracy, 2)} (95 % interval {percent(low)} to {percent(high)}), "
+        f"{len(result.errors):,} errors in {result.count:,}, {result.split} split\n"
+    )
+    shown = slice(None if len(result.labels) <= _WIDEST_MATRIX else 0)
+    rows = zip(result.labels, result.confusion.tolist(), result.recall, result.precision)
+    print_table(
+        [
+            ["true \\ read", *result.labels[shown], "recall", "precision"],
+            *(
+                [label, *counts[shown], percent(recall), percent(precision)]
+                for label, counts, recall, precision in rows
+            ),
+        ]
+    )

@@ -1,0 +1,1 @@
+"""What to draw, as plain data. Built off the GUI thread, then shown, exported or saved as numbers."""

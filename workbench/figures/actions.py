@@ -1,0 +1,32 @@
+"""What pointing at a figure asks for."""
+
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Cursor:
+    """The one cursor that every view marks."""
+
+    cell: tuple[int, int] | None = None  # a query point, and a reference point in warping order
+    pixel: tuple[int, int] | None = None  # row and column in the normalised glyph
+
+
+@dataclass(frozen=True)
+class SetParameter:
+    key: str
+    value: Any
+
+
+@dataclass(frozen=True)
+class SelectCell:
+    truth: int
+    predicted: int
+
+
+@dataclass(frozen=True)
+class SelectSample:
+    index: int
+
+
+Action = Cursor | SetParameter | SelectCell | SelectSample

@@ -1,0 +1,46 @@
+"""From evidence to pages, by the evidence's type and never by a plugin's name."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import singledispatch
+
+
+from workbench.core.evidence import Alignment, Evidence, PictureWall, PixelDifference, Table
+from workbench.engine.explanation import Explanation
+from workbench.figures.alignment import alignment_page
+from workbench.figures.model import Page, ViewOptions
+from workbench.figures.pixels import difference_page, steps_page, wall_page
+
+ILLUSTRATION = "For illustration: this did not decide the reading."
+
+
+@singledispatch
+def page_of(evidence: Evidence, options: ViewOptions) -> Page:
+    return Page(type(evidence).__name__, [], "There is no view for this type of evidence.")
+
+
+@page_of.register
+def _table_page(evidence: Table, options: ViewOptions) -> Page:
+    return Page("Table", [[evidence]])
+
+
+page_of.register(Alignment, alignment_page)
+page_of.register(PixelDifference, difference_page)
+page_of.register(PictureWall, wall_page)
+
+
+def evidence_pages(found: Iterable[Evidence], options: ViewOptions) -> list[Page]:
+    """Evidence of one title shares a page."""
+    pages: dict[str, Page] = {}
+    for evidence in found:
+        page = page_of(evidence, options)
+        note = " ".join(filter(None, [page.note, ILLUSTRATION * evidence.illustrates]))
+        page = replace(page, title=evidence.title or page.title, note=note)
+        if pages.setdefault(page.title, page) is not page:
+            pages[page.title].rows += page.rows
+    return list(pages.values())
+
+
+def explanation_pages(explanation: Explanation, options: ViewOptions) -> list[Page]:
+    pages = evidence_pages(explanation.evidence, options)
+    return [*pages, steps_page(explanation.steps)] if explanation.steps else pages

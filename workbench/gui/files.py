@@ -1,0 +1,82 @@
+"""File dialogs, the clipboard and drops."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+
+from workbench.io.presets import write_spec
+from workbench.session.state import Session
+
+
+class Files:
+    def __init__(self, window: QWidget, session: Session) -> None:
+        self._window, self._session = window, session
+
+    def ask(
+        self,
+        title: str,
+        mode: QFileDialog.FileMode,
+        on_chosen: Callable[[list[Path]], object],
+        filters: str = "",
+    ) -> QFileDialog:
+        dialog = QFileDialog(self._window, title, "", filters, fileMode=mode)
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.filesSelected.connect(lambda names: on_chosen([Path(name) for name in names]))
+        dialog.open()
+        return dialog
+
+    def ask_to_save(self, title: str, filters: str, on_chosen: Callable[[Path], object]) -> None:
+        """A name without a suffix gets that of the chosen filter."""
+        dialog = self.ask(
+            title, QFileDialog.FileMode.AnyFile, lambda paths: on_chosen(paths[0]), filters
+        )
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+
+        def use_suffix(chosen: str) -> None:
+            dialog.setDefaultSuffix(chosen.partition("*.")[2].partition(")")[0])
+
+        dialog.filterSelected.connect(use_suffix)
+        use_suffix(filters)
+
+    def open_files(self) -> None:
+        self.ask("Open", QFileDialog.FileMode.ExistingFiles, self._session.open)
+
+    def open_folder(self) -> None:
+        self.ask("Open a data set's folder", QFileDialog.FileMode.Directory, self._session.open)
+
+    def load_pipeline(self) -> None:
+        load = self._session.bench.load_pipeline
+        self.ask(
+            "Load pipeline",
+            QFileDialog.FileMode.ExistingFile,
+            lambda paths: load(paths[0]),
+            "Pipelines (*.toml *.json)",
+        )
+
+    def save_pipeline(self) -> None:
+        def save(path: Path) -> None:
+            spec = self._session.bench.spec
+            self._session.jobs.start(f"save {path}", "Saving", lambda: write_spec(spec, path))
+
+        self.ask_to_save("Save pipeline", "Pipeline (*.json)", save)
+
+    def paste(self) -> None:
+        self.receive(QApplication.clipboard().mimeData())
+
+    def receive(self, data: QMimeData | None) -> None:
+        if data and (
+            paths := [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
+        ):
+            self._session.open(paths)
+        elif data and data.hasImage() and not (image := QImage(data.imageData())).isNull():
+            image = image.convertToFormat(QImage.Format.Format_RGBA8888)
+            rgba = np.frombuffer(image.constBits(), np.uint8).reshape(
+                image.height(), image.width(), 4
+            )
+            self._session.open_pixels(rgba.copy(), "Pasted picture")
+        else:
+            self._session.failed("That holds neither a picture nor a file.")

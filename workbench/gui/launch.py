@@ -1,0 +1,66 @@
+"""Starting Qt, or saying what it lacks."""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from workbench.core.errors import WorkbenchError
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+DEBIAN_PACKAGES = (
+    "libegl1 libgl1 libglib2.0-0 libfontconfig1 libdbus-1-3 libxkbcommon-x11-0 libxcb-cursor0 "
+    "libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 fonts-dejavu-core"
+)
+_INSTALL = (
+    f"On Debian or Ubuntu, install Qt's libraries with:\n  sudo apt-get install {DEBIAN_PACKAGES}"
+)
+
+
+def application(needs_display: bool = True) -> "QApplication":
+    try:
+        from PySide6.QtCore import QtMsgType, qInstallMessageHandler
+        from PySide6.QtWidgets import QApplication
+    except ImportError as error:
+        raise WorkbenchError(f"Qt cannot be loaded: {error}\n{_INSTALL}") from None
+    if isinstance(running := QApplication.instance(), QApplication):
+        return running
+    displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if needs_display and sys.platform == "linux" and not any(map(os.environ.get, displays)):
+        raise WorkbenchError(
+            "There is no display. Use a desktop or `ssh -X`, or install xvfb and run "
+            "`xvfb-run workbench`. The other commands in `workbench --help` need none."
+        )
+
+    def instead_of_aborting(kind: QtMsgType, _context: Any, message: str) -> None:
+        if kind != QtMsgType.QtFatalMsg:
+            print(message, file=sys.stderr)
+            return
+        display = os.environ.get("DISPLAY", "")
+        print(
+            f"Qt cannot open a window. Check that the display {display} is running.\n{_INSTALL}",
+            file=sys.stderr,
+            flush=True,
+        )
+        os._exit(1)
+
+    previous = qInstallMessageHandler(instead_of_aborting)
+    app = QApplication(["workbench"] + ([] if needs_display else ["-platform", "offscreen"]))
+    qInstallMessageHandler(previous)
+    app.setApplicationName("Glyph Workbench")
+    app.setStyle("Fusion")
+    return app
+
+
+def run_window(sources: Sequence[str]) -> int:
+    app = application()
+    from workbench.gui.runtime import own_the_process
+    from workbench.gui.window import Window
+
+    window = Window()
+    own_the_process(window)
+    window.session.open(sources)
+    window.show()
+    return app.exec()

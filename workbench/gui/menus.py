@@ -1,0 +1,64 @@
+"""Every command of the window, with its shortcut."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from workbench.io.datasets import BUNDLED
+
+if TYPE_CHECKING:
+    from workbench.gui.window import Window
+
+Keys = QKeySequence.StandardKey
+
+
+def _add(menu: QMenu, text: str, command: Callable[[], object], keys: str | Keys = "") -> QAction:
+    action = menu.addAction(text)
+    action.setShortcut(QKeySequence(keys))
+    action.triggered.connect(lambda: command())
+    return action
+
+
+def build_menus(window: "Window") -> None:
+    session, files = window.session, window.files
+    file, edit, data, pipeline, view = (
+        window.menuBar().addMenu(title)
+        for title in ("&File", "&Edit", "&Data", "&Pipeline", "&View")
+    )
+    _add(file, "&Open…", files.open_files, Keys.Open)
+    _add(file, "Open &folder…", files.open_folder, "Ctrl+Shift+O")
+    file.addSeparator()
+    _add(file, "&Quit", window.close, "Ctrl+Q")
+
+    _add(edit, "&Undo", window.draw.pad.undo, Keys.Undo)
+    _add(edit, "&Paste picture", files.paste, Keys.Paste)
+    _add(edit, "&Clear the pad", window.draw.pad.clear, "Ctrl+L")
+    _add(edit, "P&in or unpin the glyph", window.references.toggle_pin, "P")
+
+    for name in BUNDLED:
+        _add(data, f"Open {name}", partial(session.open, [name]))
+    data.addSeparator()
+    _add(data, "&Next error", session.evaluation.step_error, "N")
+    _add(data, "&Previous error", partial(session.evaluation.step_error, -1), "Shift+N")
+
+    _add(pipeline, "&Evaluate", session.evaluation.run, "Ctrl+R")
+    _add(pipeline, "&Cancel work", session.cancel, "Esc")
+    pipeline.addSeparator()
+    _add(pipeline, "&Load pipeline…", files.load_pipeline)
+    _add(pipeline, "&Save pipeline…", files.save_pipeline)
+
+    _add(view, "&Walk the path", window.evidence.play.click, "Ctrl+Space")
+    view.addSeparator()
+    for number, dock in enumerate(window.docks.values(), 1):
+        _add(view, f"Go to {dock.windowTitle()}", partial(window.go_to, dock), f"Ctrl+{number}")
+    view.addSeparator()
+    schemes, group = view.addMenu("&Theme"), QActionGroup(window)
+    for scheme in ("System", "Light", "Dark"):
+        action = _add(schemes, scheme, partial(window.use_scheme, scheme))
+        action.setCheckable(True)
+        action.setChecked(scheme == window.settings.value("scheme", "System"))
+        group.addAction(action)
+    _add(view, "&Reset layout", window.reset_layout)

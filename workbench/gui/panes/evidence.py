@@ -1,0 +1,134 @@
+import numpy as np
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtWidgets import QCheckBox, QSlider, QStackedWidget, QTabBar, QWidget
+
+from workbench.figures.actions import Cursor
+from workbench.figures.model import Page, nearest_point
+from workbench.gui.views.form import Choice
+from workbench.gui.views.page import PageView
+from workbench.gui.views.widgets import button, column, holder, plain_label, row, say
+from workbench.session.state import Session
+
+_WALK_FRAMES = 300  # a long path is walked in strides
+_STALE_AFTER = 150  # ms; a quick answer should not flicker through "stale"
+
+
+class EvidencePane(QWidget):
+    """The linked views of the selected glyph, a tab for each page of its explanation."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._selection = selection = session.selection
+        self._preferred = ""  # the tab that the user chose, if not the first
+        self.tabs = QTabBar(expanding=False, drawBase=False)
+        self.tabs.currentChanged.connect(self._choose_tab)
+        self.view, self._stack = PageView(), QStackedWidget()
+        self.view.acted.connect(session.perform)
+        self.empty = plain_label("Loading…", wrap=True, muted=True, scale=1.2)
+        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._stack.addWidget(self.empty)
+        self._stack.addWidget(self.view)
+        self.readout, self.note = plain_label(), plain_label(wrap=True, muted=True)
+        self.state = plain_label(muted=True)
+        self.state.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._controls = self._path_controls()
+        self._controls.hide()
+        self.setLayout(
+            column(
+                row(self.tabs, (self.state, 1)),
+                (self._stack, 1),
+                self._controls,
+                self.readout,
+                self.note,
+                margin=3,
+            )
+        )
+        self._stale_timer = QTimer(self, singleShot=True, interval=_STALE_AFTER)
+        self._stale_timer.timeout.connect(
+            lambda: self.state.setText("Stale: recomputing…" * selection.stale)
+        )
+        selection.outdated.connect(self._stale_timer.start)
+        selection.explained.connect(self._show_pages)
+        selection.cursor_moved.connect(self._show_cursor)
+
+    def _path_controls(self) -> QWidget:
+        self._walker = QTimer(self, interval=40)
+        self._walker.timeout.connect(self._walk)
+        self.play = button(
+            "Play", "Walk along the warping path.", self._toggle_walk, checkable=True
+        )
+        self.slider = QSlider(Qt.Orientation.Horizontal, toolTip="Step along the warping path")
+        self.slider.valueChanged.connect(self._go_to_step)
+        self.channel = Choice("The channel that the series view shows.")
+        self.channel.setMinimumContentsLength(12)
+        self.channel.activated.connect(lambda channel: self._selection.set_options(channel=channel))
+        self.warped = QCheckBox("Warped", toolTip="Stretch both series along the path.")
+        self.warped.toggled.connect(lambda warped: self._selection.set_options(warped=warped))
+        return holder(row(self.play, (self.slider, 1), self.channel, self.warped))
+
+    @property
+    def page(self) -> Page:
+        return self.view.page
+
+    def _show_pages(self) -> None:
+        selection = self._selection
+        titles = [page.title for page in selection.pages]
+        with QSignalBlocker(self.tabs):
+            if [self.tabs.tabText(k) for k in range(self.tabs.count())] != titles:
+                while self.tabs.count():
+                    self.tabs.removeTab(0)
+                for title in titles:
+                    self.tabs.addTab(title)
+            self.tabs.setCurrentIndex(
+                titles.index(self._preferred) if self._preferred in titles else 0
+            )
+        self.state.clear()
+        self.empty.setText(
+            selection.problem or "Reading the first glyph. A first launch also compiles the engine."
+        )
+        self._stack.setCurrentIndex(bool(titles))
+        self._show_page()
+
+    def _choose_tab(self, place: int) -> None:
+        self._preferred = self.tabs.tabText(place) if place else ""
+        self._show_page()
+
+    def _show_page(self) -> None:
+        selection = self._selection
+        page = selection.pages[self.tabs.currentIndex()] if selection.pages else Page("", [])
+        self.view.show_page(page, selection.cursor)
+        notes = selection.explanation.notes if selection.explanation else []
+        say(self.note, " ".join(filter(None, [page.note, *notes])))
+        self._controls.setVisible(bool(page.channels))
+        self.channel.offer(page.channels, min(selection.options.channel, len(page.channels) - 1))
+        with QSignalBlocker(self.slider):
+            self.slider.setRange(0, max(0, len(page.path) - 1))
+            self.slider.setValue(0)
+        self._show_cursor()
+
+    def _show_cursor(self) -> None:
+        cursor, page = self._selection.cursor, self.page
+        self.view.show_cursor(cursor)
+        say(self.readout, page.readout(cursor) if page.readout else "")
+        if cursor.cell and len(page.path):
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(nearest_point(page.path, *cursor.cell))
+
+    def _go_to_step(self, step: int) -> None:
+        if len(self.page.path):
+            i, j = np.asarray(self.page.path[step]).tolist()
+            self._selection.move_cursor(Cursor(cell=(i, j)))
+
+    def _toggle_walk(self) -> None:
+        if self.play.isChecked():
+            if self.slider.value() == self.slider.maximum():
+                self.slider.setValue(0)
+            self._walker.start()
+        else:
+            self._walker.stop()
+
+    def _walk(self) -> None:
+        self.slider.setValue(self.slider.value() + max(1, self.slider.maximum() // _WALK_FRAMES))
+        if self.slider.value() == self.slider.maximum():
+            self.play.setChecked(False)
+            self._walker.stop()

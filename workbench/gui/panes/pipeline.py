@@ -1,0 +1,102 @@
+import inspect
+from functools import cache, partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QScrollArea, QToolButton, QWidget
+
+from workbench.core.spec import STAGES, PipelineSpec
+from workbench.engine.registry import registry
+from workbench.engine.stages import Stages, fits
+from workbench.gui.views.form import Choice, Form
+from workbench.gui.views.widgets import column, holder, row, tooltip
+from workbench.io.presets import preset_names, read_spec
+from workbench.session.state import Session
+
+_HEADING_WIDTH = 122
+
+
+@cache
+def _presets(kind: str) -> dict[str, PipelineSpec]:
+    specs = {name: read_spec(name) for name in preset_names()}
+    return {
+        name: spec for name, spec in specs.items() if Stages.of(spec).representation.takes == kind
+    }
+
+
+class Section(QWidget):
+    """One stage: its plugin, and that plugin's form behind a disclosure arrow."""
+
+    def __init__(self, stage: str, opened: bool) -> None:
+        super().__init__()
+        self.choice, self.form = Choice(), Form()
+        self.toggle = QToolButton(text=stage.capitalize(), checkable=True, autoRaise=True)
+        self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.toggle.setStyleSheet("QToolButton { border: none }")
+        self.toggle.setIconSize(self.toggle.iconSize() * 0.6)
+        self.toggle.toggled.connect(self._open)
+        heading = holder(row(self.toggle, None))
+        heading.setFixedWidth(_HEADING_WIDTH)
+        self.setLayout(
+            column(row(heading, None if stage == "normalise" else (self.choice, 1)), self.form)
+        )
+        self.toggle.setChecked(opened)
+        self._open(opened)
+
+    def _open(self, opened: bool) -> None:
+        self.toggle.setArrowType(Qt.ArrowType.DownArrow if opened else Qt.ArrowType.RightArrow)
+        self.form.setVisible(opened)
+
+
+class PipelinePane(QScrollArea):
+    def __init__(self, session: Session) -> None:
+        super().__init__(widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame)
+        self._bench = bench = session.bench
+        self.preset = Choice()
+        self.preset.textActivated.connect(self._use_preset)
+        self.sections = {stage: Section(stage, stage == "classifier") for stage in STAGES}
+        for stage, section in self.sections.items():
+            section.choice.textActivated.connect(partial(self._change, stage, "plugin"))
+            section.form.edited.connect(partial(self._change, stage))
+        heading = QLabel("Preset")
+        heading.setFixedWidth(_HEADING_WIDTH)
+        self.setWidget(
+            holder(column(row(heading, (self.preset, 1)), *self.sections.values(), None, margin=4))
+        )
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        bench.changed.connect(self._show)
+        self._show()
+
+    def _use_preset(self, name: str) -> None:
+        if name in preset_names():
+            self._bench.load_pipeline(name)
+
+    def _change(self, stage: str, name: str, value: Any) -> None:
+        self._bench.change({f"{stage}.{name}": value})
+
+    def _show(self, _dragging: bool = False) -> None:
+        spec = self._bench.spec
+        stages = Stages.of(spec)
+        kind, presets = stages.representation.takes, _presets(stages.representation.takes)
+        name = spec.name if presets.get(spec.name) == spec else f"{spec.name} (edited)"
+        self.preset.offer(dict.fromkeys([*presets, name]), name)
+        self.preset.setToolTip(tooltip(spec.description))
+        offers = {
+            "representation": [
+                r.name for r in registry().of_stage("representation") if r.takes == kind
+            ],
+            "gate": ["none", *(gate.name for gate in registry().of_stage("gate"))],
+            "classifier": [
+                c.name for c in registry().of_stage("classifier") if fits(stages.representation, c)
+            ],
+        }
+        for stage, section in self.sections.items():
+            plugin = getattr(stages, stage)
+            section.form.show_values(plugin)
+            if stage in offers:
+                section.choice.offer(offers[stage], plugin.name if plugin else "none")
+                section.choice.setToolTip(
+                    tooltip(inspect.getdoc(plugin) or "" if plugin else "No gate.")
+                )
+        self.sections["normalise"].setVisible(kind == "image")
+        self.sections["gate"].setVisible(kind == "image" and len(offers["gate"]) > 1)

@@ -1,0 +1,79 @@
+"""A gallery of data-set samples that follows the selection and drives it."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtWidgets import QMenu
+
+from workbench.engine.explanation import Subject
+from workbench.gui.views.gallery import Gallery, Tile
+from workbench.session.state import Session
+
+Caption = Callable[[int], tuple[str, str]]  # place -> text and tone
+
+
+class SampleGallery(Gallery):
+    """`as_references`: a click aligns with the sample instead of selecting it."""
+
+    def __init__(self, session: Session, name: str, as_references: bool = False) -> None:
+        super().__init__(name, highlight="reference" if as_references else "query")
+        self._session, self._as_references = session, as_references
+        self.indices = np.empty(0, np.int64)
+        self.chosen.connect(self._open)
+        session.bench.dataset_replaced.connect(lambda: self.show_samples(self.indices[:0]))
+        (session.selection.explained if as_references else session.selection.selected).connect(
+            self._follow
+        )
+
+    def show_samples(
+        self, indices: np.ndarray, caption: Caption | None = None, empty_text: str = ""
+    ) -> None:
+        self.indices, dataset = indices, self._session.bench.dataset
+
+        def tile(place: int) -> Tile:
+            assert dataset is not None
+            index = int(indices[place])
+            text, tone = caption(place) if caption else (dataset.label(index) or "?", "muted")
+            facts = (
+                f"#{index}",
+                f"label {dataset.label(index) or 'unknown'}",
+                dataset.groups[index],
+                dataset.names[index],
+            )
+            if dataset.excluded[index]:
+                text, tone = f"✕ {text}", "link"
+            return Tile(dataset.samples[index], text, tone, " · ".join(filter(None, facts)))
+
+        self.show_tiles(len(indices), tile, empty_text)
+        self._follow()
+
+    def _subject(self, place: int) -> Subject | None:
+        dataset = self._session.bench.dataset
+        return (
+            Subject.of(dataset, self.indices[place]) if dataset is not None and place >= 0 else None
+        )
+
+    def _open(self, place: int) -> None:
+        selection = self._session.selection
+        (selection.compare_with if self._as_references else selection.select)(self._subject(place))
+
+    def _follow(self) -> None:
+        selection = self._session.selection
+        shown = selection.subject
+        if self._as_references:
+            shown = selection.explanation.reference if selection.explanation else None
+        index = -1 if shown is None or shown.index is None else shown.index
+        places = np.flatnonzero(self.indices == index)
+        if self.current not in places:
+            self.set_current(int(places[0]) if len(places) else -1)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
+        if subject := self._subject(self.place_at(event.pos()) if by_mouse else self.current):
+            selection, menu = self._session.selection, QMenu(self)
+            menu.addAction("Explain this glyph", lambda: selection.select(subject))
+            menu.addAction("Compare with this glyph", lambda: selection.compare_with(subject))
+            menu.addAction("Pin this glyph", lambda: selection.pin(subject))
+            menu.aboutToHide.connect(menu.deleteLater)
+            menu.popup(event.globalPos())

@@ -1,0 +1,46 @@
+"""Threads meet Qt here."""
+
+import gc
+import signal
+import sys
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+_SWEEPS_BETWEEN_FULL = 150
+
+
+class Courier(QObject):
+    """Runs functions from any thread on the GUI thread."""
+
+    _posted = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._posted.connect(self._run, Qt.ConnectionType.QueuedConnection)
+
+    def post(self, function: Callable[[], None]) -> None:
+        self._posted.emit(function)
+
+    def _run(self, function: Callable[[], None]) -> None:
+        function()
+
+
+def own_the_process(window: QWidget) -> None:
+    """Settings for the whole interpreter, made only when the window is all that it runs."""
+    sys.setswitchinterval(0.0005)  # painting takes the GIL back hundreds of times a frame
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    # A collection on a worker could destroy Qt objects, so only this timer collects.
+    gc.disable()
+    gc.freeze()
+    sweeps = 0
+
+    def collect() -> None:
+        nonlocal sweeps
+        sweeps += 1
+        gc.collect(1 if sweeps % _SWEEPS_BETWEEN_FULL else 2)
+
+    timer = QTimer(window, interval=200)
+    timer.timeout.connect(collect)
+    timer.start()

@@ -1,0 +1,254 @@
+"""One figure on screen: title, axes, colour bar, zoom, and the pointer turned into actions."""
+
+import html
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent, QPainter
+from PySide6.QtWidgets import QGraphicsItem, QSizePolicy, QWidget
+
+from workbench.figures.actions import Cursor
+from workbench.figures.model import Figure, Pointing, Scale
+from workbench.gui.theme import Theme
+from workbench.gui.views.layers import LayersItem
+from workbench.gui.views.widgets import tooltip
+
+_LINE = 16  # pixels for a line of the heading
+
+
+def _font(pixels: int, bold: bool = False) -> QFont:
+    font = QFont()
+    font.setPixelSize(pixels)
+    font.setBold(bold)
+    return font
+
+
+class _Axis(pg.AxisItem):
+    """Numbers, or as many class names as there is room for."""
+
+    def __init__(self, side: str) -> None:
+        super().__init__(side, maxTickLength=3)
+        self.names: Sequence[str] = ()
+        self._dress: tuple[object, ...] = ()
+        self.setStyle(
+            tickFont=_font(10), maxTickLevel=0, tickTextOffset=2, hideOverlappingLabels=False
+        )
+        self.setTickDensity(1.3)
+        self.label.setFont(_font(11))
+        self.enableAutoSIPrefix(False)
+
+    def dress(self, label: str, names: Sequence[str], theme: Theme) -> None:
+        if self._dress == (dress := (label, tuple(names), theme)):
+            return
+        self._dress, self.names = (
+            dress,
+            [name if len(name) <= 8 else f"{name[:7]}…" for name in names],
+        )
+        self.setPen(theme.colour("link"))
+        self.setTextPen(theme.colour("muted"))
+        self.setLabel(html.escape(label), color=theme.colour("muted").name())
+        self._widest = max(map(QFontMetrics(_font(10)).horizontalAdvance, self.names), default=24)
+        if self.orientation == "bottom":
+            self.setHeight(31)
+        else:
+            self.setWidth(self._widest + 22)
+
+    def tickValues(self, low: float, high: float, size: float) -> Any:
+        if not self.names:
+            return super().tickValues(low, high, size)
+        low, high = sorted((low, high))
+        room = self._widest + 4 if self.orientation == "bottom" else 10
+        every = max(1, math.ceil(room * (high - low) / max(size, 1)))
+        return [(every, [k for k in range(0, len(self.names), every) if low <= k <= high])]
+
+    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        return [self.names[int(value)] if self.names else _short(value) for value in values]
+
+
+def _short(value: float) -> str:
+    return f"{value / 1000:g}k" if 1e4 <= abs(value) < 1e6 else f"{round(value, 12) + 0:g}"
+
+
+class _Trim(pg.GraphicsWidget):
+    """The heading above the plot, or the colour bar beside it."""
+
+    def __init__(self, painted_by: Any) -> None:
+        super().__init__()
+        self._painted_by = painted_by
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        self._painted_by(painter, self.rect())
+
+
+class FigureView(pg.GraphicsView):
+    acted = Signal(object)
+
+    def __init__(self, parent: QWidget | None = None, theme: Theme | None = None) -> None:
+        self.figure: Figure | None = None
+        super().__init__(parent)
+        self._fixed_theme, self.theme, self._cursor = theme, theme or Theme.current(), Cursor()
+        self._pressed: QPoint | None = None
+        self.view_box = pg.ViewBox(enableMenu=False, defaultPadding=0)
+        self.view_box.disableAutoRange()
+        self._bottom, self._left = _Axis("bottom"), _Axis("left")
+        self._heading, self._bar = _Trim(self._paint_heading), _Trim(self._paint_bar)
+        self._content, self._marks = LayersItem(self.view_box), LayersItem(self.view_box)
+        grid = pg.GraphicsLayout()
+        grid.layout.setSpacing(0)
+        grid.layout.setContentsMargins(2, 2, 6, 3)
+        grid.addItem(self._heading, 0, 0, colspan=3)
+        for item, row, column in (
+            (self._left, 1, 0),
+            (self.view_box, 1, 1),
+            (self._bar, 1, 2),
+            (self._bottom, 2, 1),
+        ):
+            grid.addItem(item, row, column)
+        self.setCentralItem(grid)
+        for axis in (self._bottom, self._left):
+            axis.linkToView(self.view_box)
+        if theme is None:  # on screen: moving the cursor then repaints only the marks
+            for item in (self._content, self._heading, self._bar):
+                item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setMinimumSize(70, 70)
+        self.setBackground(self.theme.colour("ground"))
+
+    def show_figure(self, figure: Figure, cursor: Cursor | None = None) -> None:
+        before, self.figure = self.figure, figure
+        self.setAccessibleName(figure.title)
+        self._heading.setFixedHeight(_LINE * (bool(figure.title) + bool(figure.legend)) + 2)
+        self._bar.setFixedWidth(48 if figure.bar else 0)
+        self._bottom.dress(figure.x_label, figure.x_ticks, self.theme)
+        self._left.dress(figure.y_label, figure.y_ticks, self.theme)
+        for axis, label in ((self._bottom, figure.x_label), (self._left, figure.y_label)):
+            if axis.isVisible() != bool(label):
+                axis.show() if label else axis.hide()
+        self.view_box.invertY(figure.downward)
+        self.view_box.setAspectLocked(figure.square)
+        if before is None or (before.bounds, before.square) != (figure.bounds, figure.square):
+            self.reset_zoom()
+        self._content.show_layers(figure.layers, self.theme)
+        self._heading.update()
+        self._bar.update()
+        self.viewport().setCursor(
+            Qt.CursorShape.SizeBDiagCursor if figure.drag
+            else Qt.CursorShape.PointingHandCursor if figure.click
+            else Qt.CursorShape.ArrowCursor
+        )  # fmt: skip
+        self.show_cursor(cursor or self._cursor)
+
+    def show_cursor(self, cursor: Cursor) -> None:
+        self._cursor = cursor
+        marks = self.figure.marks(cursor) if self.figure and self.figure.marks else ()
+        self._marks.show_layers(marks, self.theme)
+
+    def reset_zoom(self) -> None:
+        if self.figure:
+            self.view_box.setRange(
+                xRange=self.figure.bounds[:2], yRange=self.figure.bounds[2:], padding=0
+            )
+
+    def position_of(self, x: float, y: float) -> QPoint:
+        """Where a point of the figure is in the viewport."""
+        return self.mapFromScene(self.view_box.mapViewToScene(QPointF(x, y)))
+
+    def _point_at(self, event: QMouseEvent) -> tuple[float, float]:
+        point = self.view_box.mapSceneToView(self.mapToScene(event.position().toPoint()))
+        return point.x(), point.y()
+
+    def _act(self, pointing: Pointing | None, event: QMouseEvent) -> None:
+        if pointing and (action := pointing(*self._point_at(event))):
+            self.acted.emit(action)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        left = event.button() == Qt.MouseButton.LeftButton
+        self._pressed = event.position().toPoint() if left else None
+        if not (left and self.figure and self.figure.drag):
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not (figure := self.figure):
+            return
+        if not event.buttons():
+            self._act(figure.hover, event)
+            self.setToolTip(tooltip(figure.tip(*self._point_at(event)) if figure.tip else ""))
+        elif figure.drag and self._pressed is not None:
+            self._act(figure.drag, event)
+        else:
+            super().mouseMoveEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        pressed, self._pressed = self._pressed, None
+        super().mouseReleaseEvent(event)
+        if (
+            self.figure
+            and pressed is not None
+            and (event.position().toPoint() - pressed).manhattanLength() < 5
+        ):
+            self._act(self.figure.click, event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.reset_zoom()
+        self._pressed = event.position().toPoint()
+
+    def keyPressEvent(self, event: Any) -> None:
+        event.ignore()
+
+    def resizeEvent(self, event: Any) -> None:
+        super().resizeEvent(event)
+        self.reset_zoom()
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.PaletteChange and self.figure and not self._fixed_theme:
+            if (theme := Theme.current()) != self.theme:
+                self.theme = theme
+                self.setBackground(theme.colour("ground"))
+                self.show_figure(self.figure)
+
+    def _paint_heading(self, painter: QPainter, area: QRectF) -> None:
+        if not (figure := self.figure):
+            return
+        line = QRectF(4, 0, area.width() - 4, _LINE)
+        if figure.title:
+            painter.setFont(_font(11, bold=True))
+            painter.setPen(self.theme.colour("text"))
+            title = painter.fontMetrics().elidedText(
+                figure.title, Qt.TextElideMode.ElideRight, int(line.width())
+            )
+            painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, title)
+            line.translate(0, _LINE)
+        painter.setFont(_font(11))
+        for text, colour in figure.legend:
+            painter.setPen(self.theme.colour(colour))
+            painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, f"● {text}")
+            line.setLeft(line.left() + painter.fontMetrics().horizontalAdvance(f"● {text}") + 8)
+
+    def _paint_bar(self, painter: QPainter, area: QRectF) -> None:
+        if not (self.figure and (scale := self.figure.bar)):
+            return
+        tall = min(area.height(), 260)
+        strip = QRectF(6, (area.height() - tall) / 2, 9, tall)
+        ramp = Scale(scale.colours, 0, 255)
+        painter.drawImage(strip, self.theme.image(np.arange(255, -1, -1)[:, None], ramp))
+        painter.setFont(_font(10))
+        painter.setPen(self.theme.colour("muted"))
+        beside = QRectF(18, strip.top(), 44, tall)
+        painter.drawText(
+            beside,
+            Qt.AlignmentFlag.AlignTop,
+            f"{scale.high:.3g}" if abs(scale.high) < 1000 else f"{scale.high / 1000:.3g}k",
+        )
+        painter.drawText(beside, Qt.AlignmentFlag.AlignBottom, f"{scale.low:.3g}")
+        painter.translate(18, strip.bottom() - 13)
+        painter.rotate(-90)
+        painter.drawText(
+            QRectF(0, 0, tall - 26, 36),
+            Qt.AlignmentFlag.AlignHCenter | Qt.TextFlag.TextWordWrap,
+            scale.label,
+        )

@@ -1,0 +1,80 @@
+"""A bar for each class's score."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
+from PySide6.QtWidgets import QWidget
+
+from workbench.engine.explanation import Explanation
+from workbench.gui.theme import Theme
+
+_SHOWN = 10  # the best; the rest are in the Scores table
+_ROW = 15
+
+
+class ScoreBars(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.bars: list[tuple[str, float, str, str]] = []  # class, length, score, colour
+        self.setFixedHeight(_ROW * _SHOWN // 2 + 2)
+
+    def show_scores(self, explanation: Explanation | None) -> None:
+        self.bars = _bars(explanation) if explanation else []
+        self.update()
+
+    def paintEvent(self, _event: Any) -> None:
+        theme, half = Theme.current(), self.width() / 2
+        with QPainter(self) as painter:
+            font = painter.font()
+            font.setPixelSize(11)
+            painter.setFont(font)
+            metrics = painter.fontMetrics()
+            name_width = (
+                min(48, max((metrics.horizontalAdvance(bar[0]) for bar in self.bars), default=0))
+                + 2
+            )
+            for place, (name, length, score, colour) in enumerate(self.bars):
+                across, down = divmod(place, _SHOWN // 2)
+                line = QRectF(across * half, down * _ROW, half - 8, _ROW)
+                track = line.adjusted(name_width + 4, 3, -40, -3)
+                painter.fillRect(track, theme.colour("ground"))
+                painter.fillRect(
+                    QRectF(track.x(), track.y(), track.width() * length, track.height()),
+                    theme.colour(colour),
+                )
+                painter.setPen(theme.colour("text"))
+                name = metrics.elidedText(name, Qt.TextElideMode.ElideRight, name_width)
+                painter.drawText(
+                    line, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, name
+                )
+                painter.drawText(
+                    line, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, score
+                )
+
+
+def _bars(explanation: Explanation) -> list[tuple[str, float, str, str]]:
+    values = explanation.scores.values[0]
+    valid = explanation.allowed & np.isfinite(values)
+    lengths = np.where(valid, values - values.min(initial=0, where=valid), 0)
+    lengths = lengths / (lengths.max() or 1)
+    bars = []
+    for label in explanation.ranking[:_SHOWN]:
+        name, value = explanation.classes[label], values[label]
+        score = (
+            f"{value:.{2 if abs(value) < 100 else 0}f}"
+            if valid[label]
+            else "–"
+            if explanation.allowed[label]
+            else "shut"
+        )
+        colour = (
+            "query"
+            if name == explanation.predicted
+            else "right"
+            if name == explanation.subject.label
+            else "link"
+        )
+        bars.append((name, float(lengths[label]), score, colour))
+    return bars

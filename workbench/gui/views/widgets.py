@@ -1,0 +1,78 @@
+"""Small widgets. Qt reads a string that looks like HTML as HTML, so users' text comes through here."""
+
+import html
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPalette
+from PySide6.QtWidgets import QBoxLayout, QLabel, QLayout, QSizePolicy, QToolButton, QWidget
+
+
+def tooltip(text: str) -> str:
+    return f"<qt>{html.escape(text)}</qt>" if text else ""
+
+
+def plain_label(
+    text: str = "", *, wrap: bool = False, muted: bool = False, scale: float = 0
+) -> QLabel:
+    """It never widens its pane. `scale` makes it a bold heading."""
+    label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    policy.setHeightForWidth(wrap)
+    label.setSizePolicy(policy)
+    if muted:
+        label.setForegroundRole(QPalette.ColorRole.PlaceholderText)
+    if scale:
+        font = label.font()
+        font.setPointSizeF(font.pointSizeF() * scale)
+        font.setBold(True)
+        label.setFont(font)
+    return label
+
+
+def say(label: QLabel, text: str) -> None:
+    """Show a label only while it has something to say."""
+    label.setText(text)
+    label.setVisible(bool(text))
+
+
+def button(
+    text: str, tip: str, on_click: Callable[[], object], checkable: bool = False
+) -> QToolButton:
+    made = QToolButton(text=text, toolTip=tip, checkable=checkable)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    made.clicked.connect(lambda: on_click())
+    return made
+
+
+Item = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+
+
+def row(*items: Item, margin: int = 0) -> QBoxLayout:
+    """Left to right. An item may be (item, stretch), or None for empty space."""
+    return _box(QBoxLayout.Direction.LeftToRight, items, margin)
+
+
+def column(*items: Item, margin: int = 0) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, items, margin)
+
+
+def holder(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def _box(direction: QBoxLayout.Direction, items: tuple[Item, ...], margin: int) -> QBoxLayout:
+    box = QBoxLayout(direction)
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(4)
+    for entry in items:
+        item, stretch = entry if isinstance(entry, tuple) else (entry, 0)
+        if item is None:
+            box.addStretch(1)
+        elif isinstance(item, QLayout):
+            box.addLayout(item, stretch)
+        else:
+            box.addWidget(item, stretch)
+    return box

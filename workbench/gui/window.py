@@ -1,0 +1,112 @@
+"""The main window: it only places the panes and remembers where they were."""
+
+from typing import Any
+
+from platformdirs import user_config_path
+from PySide6.QtCore import QSettings, QSize, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+
+from workbench.gui import theme
+from workbench.gui.files import Files
+from workbench.gui.menus import build_menus
+from workbench.gui.panes.data import DataPane
+from workbench.gui.panes.draw import DrawPane
+from workbench.gui.panes.evaluation import EvaluationPane
+from workbench.gui.panes.evidence import EvidencePane
+from workbench.gui.panes.pipeline import PipelinePane
+from workbench.gui.panes.references import ReferencesPane
+from workbench.gui.panes.verdict import VerdictPane
+from workbench.gui.runtime import Courier
+from workbench.gui.status import Banner, StatusBar
+from workbench.gui.views.widgets import column, holder
+from workbench.session.state import Session
+
+Area = Qt.DockWidgetArea
+_LAYOUT_VERSION = 1
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__(windowTitle="Glyph Workbench", acceptDrops=True)
+        self.settings = QSettings(
+            str(user_config_path("glyph-workbench") / "window.ini"), QSettings.Format.IniFormat
+        )
+        theme.use_scheme(str(self.settings.value("scheme", "System")))
+        self._courier = Courier()
+        self.session = session = Session(self._courier.post)
+        self.files, self.banner, self.status = Files(self, session), Banner(), StatusBar(session)
+        self.draw, self.data, self.verdict = (
+            DrawPane(session),
+            DataPane(session),
+            VerdictPane(session),
+        )
+        self.pipeline, self.evidence = PipelinePane(session), EvidencePane(session)
+        self.references, self.evaluation = ReferencesPane(session), EvaluationPane(session)
+        self.inputs = QTabWidget(documentMode=True)
+        self.inputs.addTab(self.draw, "Draw")
+        self.inputs.addTab(self.data, "Data")
+        self.setCentralWidget(holder(column(self.banner, (self.evidence, 1))))
+        self.setStatusBar(self.status)
+        self.docks: dict[str, QDockWidget] = {}
+        self._dock("Glyph", holder(column((self.inputs, 1), self.verdict)), Area.LeftDockWidgetArea)
+        self._dock("Pipeline", self.pipeline, Area.LeftDockWidgetArea)
+        self._dock("References", self.references, Area.BottomDockWidgetArea)
+        self._dock("Evaluation", self.evaluation, Area.RightDockWidgetArea)
+        self.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
+        self.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
+        build_menus(self)
+        session.failed.connect(self.banner.tell)
+        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+        self._first_layout = self.saveState(_LAYOUT_VERSION)
+        remembered: Any = self.settings.value
+        if not (
+            remembered("layout")
+            and self.restoreGeometry(remembered("geometry"))
+            and self.restoreState(remembered("layout"), _LAYOUT_VERSION)
+        ):
+            self.reset_layout()
+
+    def _dock(self, title: str, widget: QWidget, area: Area) -> None:
+        dock = self.docks[title] = QDockWidget(title, self, objectName=title)
+        dock.setWidget(widget)
+        self.addDockWidget(area, dock)
+
+    def reset_layout(self) -> None:
+        self.restoreState(self._first_layout, _LAYOUT_VERSION)
+        wide, tall = self.width(), self.height()
+        widths = {"Glyph": 280, "Evaluation": round(0.26 * wide)}
+        heights = {"Glyph": round(0.52 * tall), "Pipeline": round(0.42 * tall), "References": 100}
+        for sizes, direction in (
+            (widths, Qt.Orientation.Horizontal),
+            (heights, Qt.Orientation.Vertical),
+        ):
+            self.resizeDocks(
+                [self.docks[title] for title in sizes], list(sizes.values()), direction
+            )
+
+    def go_to(self, dock: QDockWidget) -> None:
+        dock.show()
+        dock.raise_()
+        inside = (
+            w
+            for w in dock.widget().findChildren(QWidget)
+            if w.isVisible() and w.focusPolicy() & Qt.FocusPolicy.TabFocus
+        )
+        next(inside, dock).setFocus()
+
+    def use_scheme(self, scheme: str) -> None:
+        self.settings.setValue("scheme", scheme)
+        theme.use_scheme(scheme)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(event.mimeData().hasUrls() or event.mimeData().hasImage())
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.files.receive(event.mimeData())
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.session.cancel()
+        self.settings.setValue("geometry", self.saveGeometry())
+        self.settings.setValue("layout", self.saveState(_LAYOUT_VERSION))
+        event.accept()

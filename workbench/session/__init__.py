@@ -1,0 +1,1 @@
+"""The window's state and the shared selection, free of Qt."""

@@ -1,0 +1,103 @@
+"""The one selection (glyph, reference, cursor) and its explanation."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from workbench.engine.explanation import Explanation, Subject, explain
+from workbench.engine.stages import NO_NUDGE
+from workbench.figures.actions import Cursor
+from workbench.figures.model import Page, ViewOptions
+from workbench.figures.pages import explanation_pages
+from workbench.session.bench import Bench
+from workbench.session.events import Event
+from workbench.session.jobs import Jobs
+
+
+class Selection:
+    def __init__(self, bench: Bench, jobs: Jobs) -> None:
+        self._bench, self._jobs = bench, jobs
+        self.subject: Subject | None = None
+        self.reference: Subject | None = None  # chosen for this subject
+        self.pinned: Subject | None = None  # the reference for every subject, until unpinned
+        self.nudge = NO_NUDGE
+        self.cursor, self.options = Cursor(), ViewOptions()
+        self.explanation: Explanation | None = None
+        self.pages: list[Page] = []
+        self.problem = ""  # why there is no explanation
+        self.stale = False  # the explanation is of an earlier pipeline or glyph
+        self.selected, self.outdated, self.explained, self.cursor_moved = (
+            Event() for _ in range(4)
+        )
+        bench.dataset_replaced.connect(self._start_over)
+        bench.changed.connect(self._explain)
+
+    def select(self, subject: Subject | None) -> None:
+        self.subject, self.reference, self.nudge, self.cursor = subject, None, NO_NUDGE, Cursor()
+        self.selected()
+        self._explain()
+
+    def select_sample(self, index: int) -> None:
+        if self._bench.dataset is not None:
+            self.select(Subject.of(self._bench.dataset, index))
+
+    def compare_with(self, reference: Subject | None) -> None:
+        self.reference = reference
+        self._explain()
+
+    def pin(self, subject: Subject | None) -> None:
+        self.pinned = subject
+        self.compare_with(None)
+
+    def hold_reference(self) -> None:
+        """Keep the pair on screen while a parameter is dragged."""
+        if self.explanation and not (self.reference or self.pinned):
+            self.reference = self.explanation.reference
+
+    def move_cursor(self, cursor: Cursor) -> None:
+        if cursor != self.cursor:
+            self.cursor = cursor
+            self.cursor_moved()
+
+    def set_options(self, **values: Any) -> None:
+        self.options = replace(self.options, **values)
+        self._explain()
+
+    def _start_over(self) -> None:
+        """Drop all that pointed into the old data set, and show a sample of the new one."""
+        dataset = self._bench.dataset
+        self.pinned = self.reference = self.subject = None
+        self.nudge, self.cursor = NO_NUDGE, Cursor()
+        self._show(None, [], "")
+        if dataset is not None and len(dataset):
+            self.subject = Subject.of(dataset, int(np.argmax(dataset.test)))
+        self.selected()
+
+    def _explain(self, dragging: bool = False) -> None:
+        experiment, subject, options = self._bench.experiment, self.subject, self.options
+        reference, nudge = self.reference or self.pinned, self.nudge
+        if experiment is None or subject is None:
+            self._jobs.cancel("explain")
+            self._show(None, [], "" if experiment is None else "No ink")
+            return
+
+        def work() -> tuple[Explanation, list[Page]]:
+            explanation = explain(experiment, subject, reference, nudge)
+            return explanation, explanation_pages(explanation, options)
+
+        self.stale = True
+        self._jobs.start(
+            "explain",
+            "Reading the glyph",
+            work,
+            lambda found: self._show(*found, ""),
+            lambda problem: self._show(None, [], problem),
+            follow=dragging,
+        )
+        self.outdated()
+
+    def _show(self, explanation: Explanation | None, pages: list[Page], problem: str) -> None:
+        self.explanation, self.pages, self.problem = explanation, pages, problem
+        self.stale = "explain" in self._jobs.active
+        self.explained()
