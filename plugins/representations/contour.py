@@ -15,7 +15,7 @@ class Contour(Representation):
     makes: ClassVar[FeatureKind] = "series"
 
     points: int = parameter(64, "Points along the whole contour.", 8, 1024)
-    tangent: float = parameter(1.0, "Weight of the direction of travel against position.", 0, 10)
+    tangent: float = parameter(1.25, "Weight of the direction of travel against position.", 0, 10)
     level: float = parameter(
         0.4, "Height of the contour, as a share of the darkest ink.", 0.05, 0.95
     )

@@ -7,8 +7,23 @@ from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core import event
 
 from workbench.core.dataset import digest
+from workbench.core.progress import report
+
+
+class _CompileReporter(event.Listener):
+    def on_start(self, compiling: Any) -> None:
+        dispatcher = compiling.data["dispatcher"]
+        if dispatcher.targetoptions.get("nogil") and dispatcher.__module__.startswith("workbench"):
+            report("Compiling the engine, on first use only")
+
+    def on_end(self, compiling: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _CompileReporter())
 
 
 def kernel(function: Callable[..., Any]) -> Any:

@@ -108,11 +108,17 @@ class ProjectedIndex:
         cls, vectors: Callable[[np.ndarray], np.ndarray], count: int, dimensions: int
     ) -> "ProjectedIndex":
         """`vectors` gives the float32 rows of any references, so all are never held at once."""
+        from threadpoolctl import threadpool_limits
+
         sample = np.linspace(0, count - 1, min(count, _SAMPLE)).astype(np.int64)
         mean, axes = principal_axes(vectors(sample), dimensions)
         rows = np.zeros((-(-count // LANES) * LANES, axes.shape[1] + 1), np.float32)
-        for part in chunks(count, 4096):
+
+        def project(part: slice) -> None:
             rows[part, :-1] = (vectors(np.arange(part.start, part.stop)) - mean) @ axes
+
+        with threadpool_limits(1, "blas"):  # the chunks already fill the cores
+            parallel_map(project, chunks(count, 2048), "Indexing the references")
         rows[:, -1] = np.einsum("ij,ij->i", rows, rows) / 2
         rows[count:, -1] = np.inf
         return cls(mean, axes, rows.reshape(-1, LANES, rows.shape[1]).transpose(0, 2, 1).copy())

@@ -7,17 +7,17 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-from platformdirs import user_cache_path
 
 from workbench.core.dataset import digest
 from workbench.core.plugin import Arrays
 from workbench.io.files import replacing
+from workbench.io.folders import cache_folder
 
 SIZE_LIMIT = 2 << 30
 
 
 def folder() -> Path:
-    return Path(os.environ.get("WORKBENCH_CACHE") or user_cache_path("glyph-workbench")) / "arrays"
+    return cache_folder() / "arrays"
 
 
 def cached(key: str, compute: Callable[[], Arrays]) -> Arrays:

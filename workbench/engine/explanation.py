@@ -61,7 +61,11 @@ class Explanation:
     @property
     def ranking(self) -> list[int]:
         """The classes from best to worst."""
-        return ranked(self.scores, self.allowed[None])[0][0].tolist()
+        order = ranked(self.scores, self.allowed[None])[0][0].tolist()
+        return sorted(
+            order,
+            key=lambda k: (self.classes[k] != self.predicted, self.classes[k] != self.runner_up),
+        )
 
 
 def explain(
@@ -84,14 +88,13 @@ def explain(
         notes.append(NO_PATH)
         reference = reference or Subject.of(dataset, fitted.members[0])
         return replace(result, reference=reference, evidence=(compare(stages, glyph, reference),))
-    winner, second = np.searchsorted(
-        fitted.class_of, [reading["predicted"], reading["runner_up"]]
-    ).tolist()
-    runner_up = "" if reading["runner_up"] == UNREAD else classes[second]
+    winner = int(np.searchsorted(fitted.class_of, reading["predicted"]))
+    second = _runner_up(fitted, query, reading, winner)
+    runner_up = "" if second is None else classes[second]
     roles = {winner: "predicted"}
     if subject.label in classes and subject.label != classes[winner]:
         roles[classes.index(subject.label)] = "true"
-    elif runner_up:
+    elif second is not None:
         roles[second] = "runner-up"
     neighbours = tuple(_neighbours(fitted, query, label, role) for label, role in roles.items())
     evidence = list(fitted.model.explain(Question(glyph, query, winner, list(roles)[-1])))
@@ -143,6 +146,14 @@ def _query(fitted: Fitted, subject: Subject, glyph: Glyph) -> tuple[Queries, lis
             )
     features = batch_of([glyph.features], fitted.stages.representation.makes)
     return fitted.queries(features, signatures, int(places[0]) if len(places) else -1), notes
+
+
+def _runner_up(fitted: Fitted, query: Queries, reading: np.ndarray, winner: int) -> int | None:
+    if reading["runner_up"] != UNREAD:
+        return int(np.searchsorted(fitted.class_of, reading["runner_up"]))
+    others = query.allowed & (np.arange(len(fitted.class_of)) != winner)
+    found = fitted.model.neighbours(replace(query, allowed=others), 1) if others.any() else None
+    return int(fitted.references.labels[found[0][0]]) if found and len(found[0]) else None
 
 
 def _neighbours(fitted: Fitted, query: Queries, label: int, role: str) -> Neighbours:

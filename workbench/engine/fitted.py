@@ -122,6 +122,8 @@ class Fitted:
         valid = merit > -np.inf
         first, second = order[:, 0], order[:, min(1, len(self.class_of) - 1)]
         has_rival = valid[rows, second] & (first != second)
+        if scores.costs is not None:  # a class that the search never met is no runner-up
+            has_rival &= np.isfinite(scores.costs[rows, second])
         readings["predicted"] = np.where(valid[rows, first], self.class_of[first], UNREAD)
         readings["runner_up"] = np.where(has_rival, self.class_of[second], UNREAD)
         readings["ungated"] = readings["predicted"]

@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import singledispatch
 
-
 from workbench.core.evidence import Alignment, Evidence, PictureWall, PixelDifference, Table
 from workbench.engine.explanation import Explanation
 from workbench.figures.alignment import alignment_page

@@ -74,7 +74,8 @@ def difference_page(evidence: PixelDifference, _options: ViewOptions) -> Page:
             weight=1.3,
         ),
     ]
-    summary = f"To {evidence.reference_name}: extra ink {extra:.2f} + missing ink {missing:.2f} = {extra + missing:.2f}"
+    summary = f"To {evidence.reference_name}: extra ink {extra:.2f} + missing ink {missing:.2f}"
+    summary += f" = {extra + missing:.2f}"
     return Page("Pixels", [row], readout=lambda cursor: summary + pixel_readout(cursor, x=x, m=m))
 
 

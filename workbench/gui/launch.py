@@ -10,6 +10,8 @@ from workbench.core.errors import WorkbenchError
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
+    from workbench.gui.window import Window
+
 DEBIAN_PACKAGES = (
     "libegl1 libgl1 libglib2.0-0 libfontconfig1 libdbus-1-3 libxkbcommon-x11-0 libxcb-cursor0 "
     "libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 fonts-dejavu-core"
@@ -54,8 +56,8 @@ def application(needs_display: bool = True) -> "QApplication":
     return app
 
 
-def run_window(sources: Sequence[str]) -> int:
-    app = application()
+def open_window(sources: Sequence[str]) -> "Window":
+    application()
     from workbench.gui.runtime import own_the_process
     from workbench.gui.window import Window
 
@@ -63,4 +65,11 @@ def run_window(sources: Sequence[str]) -> int:
     own_the_process(window)
     window.session.open(sources)
     window.show()
-    return app.exec()
+    return window
+
+
+def run_window(sources: Sequence[str]) -> int:
+    window = open_window(sources)
+    status = application().exec()
+    window.deleteLater()
+    return status

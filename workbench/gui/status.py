@@ -31,7 +31,11 @@ class StatusBar(QStatusBar):
         shown, self._was_busy = bool(reports) and self._was_busy, bool(reports)
         self.progress.setVisible(shown)
         self.cancel.setVisible(shown)
-        what, done, total = max(reports, key=lambda report: report[2]) if shown else ("", 0, 0)
+        what, done, total = (
+            max(reports, key=lambda report: (report[0].startswith("Compiling"), report[2]))
+            if shown
+            else ("", 0, 0)
+        )
         self.activity.setText(f"{what}…" if shown else "Ready")
         self.progress.setRange(0, 1000 if total else 0)
         self.progress.setValue(1000 * done // max(total, 1))

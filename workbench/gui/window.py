@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from platformdirs import user_config_path
 from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
@@ -20,6 +19,7 @@ from workbench.gui.panes.verdict import VerdictPane
 from workbench.gui.runtime import Courier
 from workbench.gui.status import Banner, StatusBar
 from workbench.gui.views.widgets import column, holder
+from workbench.io.folders import home_folder
 from workbench.session.state import Session
 
 Area = Qt.DockWidgetArea
@@ -29,9 +29,7 @@ _LAYOUT_VERSION = 1
 class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__(windowTitle="Glyph Workbench", acceptDrops=True)
-        self.settings = QSettings(
-            str(user_config_path("glyph-workbench") / "window.ini"), QSettings.Format.IniFormat
-        )
+        self.settings = QSettings(str(home_folder() / "window.ini"), QSettings.Format.IniFormat)
         theme.use_scheme(str(self.settings.value("scheme", "System")))
         self._courier = Courier()
         self.session = session = Session(self._courier.post)

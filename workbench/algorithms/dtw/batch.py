@@ -280,12 +280,12 @@ def _tile(
                 reset(state, m, rules)
                 # The common cases get copies of the loop with their constants folded in.
                 # fmt: off
-                if plain and channels == 1:
+                if plain and not masked and channels == 1:
                     sweep(query, block, m, 1, plain_rules(), 0, n, spans, weights, state,
-                          masked, lane_spans, False, no_moves)
-                elif plain and channels == 2:
+                          False, lane_spans, False, no_moves)
+                elif plain and not masked and channels == 2:
                     sweep(query, block, m, 2, plain_rules(), 0, n, spans, weights, state,
-                          masked, lane_spans, False, no_moves)
+                          False, lane_spans, False, no_moves)
                 elif plain:
                     sweep(query, block, m, channels, plain_rules(), 0, n, spans, weights, state,
                           masked, lane_spans, False, no_moves)

@@ -122,7 +122,8 @@ class EvaluationPane(QWidget):
             else " before it was cancelled"
         )
         unread = f", {len(result.failures):,} unread" if result.failures else ""
-        return f"{len(result.errors):,} errors in {result.count:,}{state}{unread}; {result.split} split; 95 % interval"
+        tally = f"{len(result.errors):,} errors in {result.count:,}{state}{unread}"
+        return f"{tally}; {result.split} split; 95 % interval"
 
     def _show_samples(self, result: Result) -> None:
         readings, cell, names = (

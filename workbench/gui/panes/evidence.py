@@ -9,6 +9,7 @@ from workbench.gui.views.page import PageView
 from workbench.gui.views.widgets import button, column, holder, plain_label, row, say
 from workbench.session.state import Session
 
+_WAITING = "Preparing the references…\nThe first launch also compiles the engine."
 _WALK_FRAMES = 300  # a long path is walked in strides
 _STALE_AFTER = 150  # ms; a quick answer should not flicker through "stale"
 
@@ -24,7 +25,7 @@ class EvidencePane(QWidget):
         self.tabs.currentChanged.connect(self._choose_tab)
         self.view, self._stack = PageView(), QStackedWidget()
         self.view.acted.connect(session.perform)
-        self.empty = plain_label("Loading…", wrap=True, muted=True, scale=1.2)
+        self.empty = plain_label(_WAITING, wrap=True, muted=True, scale=1.2)
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack.addWidget(self.empty)
         self._stack.addWidget(self.view)
@@ -83,9 +84,7 @@ class EvidencePane(QWidget):
                 titles.index(self._preferred) if self._preferred in titles else 0
             )
         self.state.clear()
-        self.empty.setText(
-            selection.problem or "Reading the first glyph. A first launch also compiles the engine."
-        )
+        self.empty.setText(selection.problem or _WAITING)
         self._stack.setCurrentIndex(bool(titles))
         self._show_page()
 

@@ -89,8 +89,8 @@ class FigureView(pg.GraphicsView):
 
     def __init__(self, parent: QWidget | None = None, theme: Theme | None = None) -> None:
         self.figure: Figure | None = None
-        super().__init__(parent)
         self._fixed_theme, self.theme, self._cursor = theme, theme or Theme.current(), Cursor()
+        super().__init__(parent)
         self._pressed: QPoint | None = None
         self.view_box = pg.ViewBox(enableMenu=False, defaultPadding=0)
         self.view_box.disableAutoRange()
@@ -205,10 +205,11 @@ class FigureView(pg.GraphicsView):
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.Type.PaletteChange and self.figure and not self._fixed_theme:
-            if (theme := Theme.current()) != self.theme:
-                self.theme = theme
-                self.setBackground(theme.colour("ground"))
+        repainted = event.type() == QEvent.Type.PaletteChange and not self._fixed_theme
+        if repainted and Theme.current() != self.theme:
+            self.theme = Theme.current()
+            self.setBackground(self.theme.colour("ground"))
+            if self.figure:
                 self.show_figure(self.figure)
 
     def _paint_heading(self, painter: QPainter, area: QRectF) -> None:

@@ -1,0 +1,42 @@
+"""Inputs that the tests and the benchmarks make for themselves."""
+
+import subprocess
+import sys
+
+import cv2
+import numpy as np
+
+_TURN = np.linspace(0, 2 * np.pi, 40)
+# Pen strokes in a unit square, as (x, y) with y downward.
+STROKES = {
+    "0": [np.stack([0.5 - 0.32 * np.sin(_TURN), 0.5 - 0.5 * np.cos(_TURN)], 1)],
+    "3": [
+        np.stack([0.45 + 0.3 * np.sin(_TURN[:28] - 1), 0.24 - 0.24 * np.cos(_TURN[:28] - 1)], 1),
+        np.stack([0.45 + 0.33 * np.sin(_TURN[:28]), 0.74 - 0.26 * np.cos(_TURN[:28])], 1),
+    ],
+    "4": [np.array([(0.25, 0), (0.15, 0.55), (0.8, 0.55)]), np.array([(0.7, 0), (0.65, 1)])],
+    "7": [np.array([(0.1, 0), (0.85, 0), (0.4, 1)])],
+}
+
+
+def drawn(label, size=120, pen=10, corner=(40, 40), canvas=200):
+    """A digit as ink."""
+    strokes = [(stroke * size + corner).astype(np.int32) for stroke in STROKES[label]]
+    return cv2.polylines(np.zeros((canvas, canvas), np.uint8), strokes, False, 255, pen)
+
+
+def run_cli(*arguments, **options):
+    command = [sys.executable, "-m", "workbench", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+
+
+def pen_trajectories(path):
+    """(label, strokes) from a UNIPEN file, each scaled into the unit square with y downward."""
+    for segment in path.read_text().split(".SEGMENT")[1:]:
+        strokes = [
+            np.array(part.split(".")[0].split(), float).reshape(-1, 2) * (1, -1)
+            for part in segment.split(".PEN_DOWN")[1:]
+        ]
+        points = np.concatenate(strokes)
+        low, extent = points.min(0), np.ptp(points, axis=0).max()
+        yield segment.split('"')[1], [(stroke - low) / extent for stroke in strokes if len(stroke)]

@@ -1,0 +1,66 @@
+import json
+import signal
+import subprocess
+import sys
+
+import numpy as np
+from PIL import Image
+
+from tests.helpers import drawn, run_cli
+
+
+def test_evaluate_prints_json():
+    done = run_cli(
+        "evaluate", "mnist", "--pipeline", "template", "--limit", 500, "--per-class", 50, "--json"
+    )
+    result = json.loads(done.stdout)
+    assert (result["count"], result["split"], result["labels"]) == (
+        500,
+        "given",
+        list("0123456789"),
+    )
+    assert result["accuracy"] == np.trace(result["confusion"]) / 500
+
+
+def test_read_goes_on_past_a_bad_file(tmp_path):
+    Image.fromarray(255 - drawn("7")).save(tmp_path / "៧ seven.PNG")
+    Image.new("L", (50, 50), 255).save(tmp_path / "blank.png")
+    (tmp_path / "bad.png").write_text("no")
+    done = run_cli("read", "bad.png", "៧ seven.PNG", "blank.png", "--json", cwd=tmp_path)
+    assert [page["lines"] for page in json.loads(done.stdout)] == [["7"], []]
+    assert (done.returncode, "bad.png" in done.stderr) == (1, True)
+
+
+def test_bad_input_gets_one_line():
+    done = run_cli("evaluate", "mnist", "--set", "classifier.radius=-3")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert done.stderr.startswith("workbench: classifier.radius")
+    assert done.stderr.count("\n") == 1
+
+
+def test_plugins_lists_parameters():
+    assert "classifier.radius=none" in run_cli("plugins").stdout
+
+
+def test_ctrl_c_stops_cleanly():
+    command = [
+        sys.executable,
+        "-m",
+        "workbench",
+        "evaluate",
+        "mnist",
+        "--set",
+        "classifier.shortlist=none",
+    ]
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as process:
+        assert process.stderr.readline()
+        process.send_signal(signal.SIGINT)
+        output, errors = process.communicate(timeout=60)
+    assert (process.returncode, output, "Traceback" in errors) == (130, "", False)
+
+
+def test_help_and_import_load_nothing_heavy():
+    code = "import sys, workbench.cli; print({'numpy', 'PySide6', 'pydantic'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
