@@ -37,7 +37,7 @@ class Contour(Representation):
         return SeriesBatch.of(self._tours(samples)[1])
 
     def _tours(self, pictures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        pictures = np.require(pictures, requirements="CW")
+        pictures = np.require(pictures, requirements=["C", "W"])
         tours = contour_tours(
             pictures, self.points, self.level, self.strokes, self.holes, self.lean
         )

@@ -89,7 +89,9 @@ def main():
     view, times = figure(window.evidence, "Cost matrix"), []
     for step in range(3, 60):
         start = time.perf_counter()
-        QTest.mouseMove(view.viewport(), view.position_of(step, step))
+        QTest.mouseMove(
+            window.windowHandle(), view.viewport().mapTo(window, view.position_of(step, step))
+        )
         QApplication.processEvents()
         QApplication.processEvents()
         times.append(time.perf_counter() - start)

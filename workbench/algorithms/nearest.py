@@ -61,7 +61,7 @@ def search(
 ) -> Found:
     """Exhaustive search. `measure` maps a [1, tile] row of references to [query, tile] distances."""
     found = Found.nothing(len(eligible.allowed), count)
-    members = np.flatnonzero(eligible.allowed.any(0)[eligible.labels])
+    members = np.flatnonzero(np.take(eligible.allowed.any(0), eligible.labels))
     for part in chunks(len(members), tile):
         _keep_best(
             measure(members[None, part]), members[part], eligible.labels, eligible.allowed,
@@ -128,7 +128,7 @@ class ProjectedIndex:
     ) -> Found:
         """The nearest on the axes; or, given the references in `full`, the exactly nearest."""
         found = Found.nothing(len(queries), count)
-        queries = np.require(queries, np.float32, "CW")
+        queries = np.require(queries, np.float32, ["C", "W"])
 
         def scan(part: slice) -> None:
             _scan(

@@ -132,8 +132,8 @@ def _moments(picture: np.ndarray) -> tuple[float, float, float, float]:
     for row in range(picture.shape[0]):
         line = weighted = 0
         for column in range(picture.shape[1]):
-            line += np.int64(picture[row, column])
-            weighted += np.int64(picture[row, column]) * column
+            line += int(picture[row, column])
+            weighted += int(picture[row, column]) * column
         mass, rows, columns = mass + line, rows + line * row, columns + weighted
         row_squares, products = row_squares + line * row * row, products + weighted * row
     y, x = rows / max(mass, 1), columns / max(mass, 1)

@@ -15,8 +15,8 @@ def _removable() -> np.ndarray:
     """[pass, neighbourhood code]"""
     x = [(np.arange(256) >> k % 8) & 1 == 1 for k in range(9)]
     crossings = sum(~x[k] & (x[k + 1] | x[k + 2]) for k in (0, 2, 4, 6))
-    sides = [sum(x[k] | x[k + 1] for k in range(start, 8, 2)) for start in (0, 1)]
-    simple = (crossings == 1) & np.isin(np.minimum(*sides), (2, 3))
+    even, odd = (sum(x[k] | x[k + 1] for k in range(start, 8, 2)) for start in (0, 1))
+    simple = (crossings == 1) & np.isin(np.minimum(even, odd), (2, 3))
     return np.array(
         [simple & ~((x[k + 1] | x[k + 2] | ~x[k - 1 if k else 7]) & x[k]) for k in (0, 4)]
     )

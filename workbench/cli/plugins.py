@@ -9,12 +9,16 @@ def plugins(as_json: common.Json = False) -> None:
     """List the presets, and the plugins with their parameters."""
     from dataclasses import asdict
 
+    from workbench.core.parameters import Parameters
     from workbench.core.spec import Normalise
     from workbench.engine.registry import registry
     from workbench.io.presets import preset_names, read_spec
 
     presets = {name: read_spec(name).description for name in preset_names()}
-    stages = {("normalise", ""): Normalise, **registry().plugins}
+    stages: dict[tuple[str, str], type[Parameters]] = {
+        ("normalise", ""): Normalise,
+        **registry().plugins,
+    }
     listed = [
         {
             "stage": stage,

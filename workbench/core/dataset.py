@@ -149,7 +149,7 @@ def label_text(label: object) -> str:
 
 def stack(samples: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
     if isinstance(samples, np.ndarray) and samples.dtype != object:
-        return np.require(samples, requirements="CW")
+        return np.require(samples, requirements=["C", "W"])
     if len({sample.shape for sample in samples}) == 1:
         return np.array(list(samples))
     return np.fromiter(samples, object, len(samples))

@@ -90,7 +90,8 @@ def _extract(
     key = digest(keys)
     if recipe and (known := _latest.get(what)) and known.key == key:
         return known
-    pieces, failures = [], {}
+    pieces: list[Features] = []
+    failures = {}
     for part, entry in zip(parts, keys):
 
         def compute(part: slice = part) -> Arrays:

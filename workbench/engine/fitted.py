@@ -30,7 +30,9 @@ class Encoded:
     @classmethod
     def of(cls, stages: Stages, samples: np.ndarray, keep: bool = True) -> "Encoded":
         features = extract_features(stages, samples, keep)
-        return cls(features, stages.gate and extract_signatures(stages.gate, samples, keep))
+        return cls(
+            features, extract_signatures(stages.gate, samples, keep) if stages.gate else None
+        )
 
     @property
     def failures(self) -> dict[int, str]:

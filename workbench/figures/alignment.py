@@ -63,7 +63,7 @@ class _AlignmentViews:
         """The cursor for a point of the query (side 0) or of the reference (side 1)."""
         if not len(self.path):
             return Cursor()
-        i, j = self.path[min(np.searchsorted(self.path[:, side], point), len(self.path) - 1)]
+        i, j = self.path[min(int(np.searchsorted(self.path[:, side], point)), len(self.path) - 1)]
         return Cursor(cell=(int(i), int(j)))
 
     def cell(self, cursor: Cursor) -> tuple[int, int] | None:

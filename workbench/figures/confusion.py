@@ -43,7 +43,7 @@ def confusion_figure(result: Result, shares: bool, selected: SelectCell | None) 
         if shares
         else counts.astype(np.float32)
     )
-    diagonal = np.eye(*counts.shape, dtype=bool)
+    diagonal = np.eye(len(counts), counts.shape[1], dtype=np.bool_)
     errors = np.where(diagonal | (counts == 0), np.nan, values)
     scale = Scale(
         "errors",

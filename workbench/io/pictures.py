@@ -15,8 +15,20 @@ from workbench.io.files import naming
 
 # Only these decoders ever run. Pillow's EPS reader, for one, would start Ghostscript.
 FORMATS = ("PNG", "JPEG", "BMP", "PPM", "GIF", "TIFF", "WEBP")
-SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".gif")
-SUFFIXES += (".pbm", ".pgm", ".ppm", ".pnm")
+SUFFIXES = (
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".tif",
+    ".tiff",
+    ".bmp",
+    ".webp",
+    ".gif",
+    ".pbm",
+    ".pgm",
+    ".ppm",
+    ".pnm",
+)
 
 
 def is_picture(path: Path) -> bool:

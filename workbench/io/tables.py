@@ -47,7 +47,9 @@ def read_table(path: Path, options: ReadOptions) -> Dataset:
         label = _chosen_label(options.label_column, names, columns)
     else:
         label = _guessed_label(table, names, columns, kind, ucr)
-    values = _numbers(table, [k for k in columns if k != label], ragged=kind == "series")
+    values = _numbers(
+        table, _value_columns(table, [k for k in columns if k != label]), ragged=kind == "series"
+    )
     return dataset_of(
         values,
         None if label is None else clean_labels(table.column(label)),
@@ -56,6 +58,20 @@ def read_table(path: Path, options: ReadOptions) -> Dataset:
         test=np.char.lower(table.column(extras["split"])) == "test" if "split" in extras else False,
         notes=table.notes,
     )
+
+
+def _value_columns(table: _Table, columns: list[int]) -> list[int]:
+    """Where the header numbers the values (pixel0, pixel1…), those columns in that order."""
+    stems = [re.sub(r"\d+", "#", table.header[k]) for k in columns] if table.header else [""]
+    stem, count = Counter(stems).most_common(1)[0]
+    if "#" not in stem or count < 0.8 * len(columns):
+        return columns
+    if others := [table.header[k] for k, its in zip(columns, stems) if its != stem]:
+        table.notes.append(
+            f"Columns that are not values were passed over: {', '.join(others[:5])}."
+        )
+    numbered = [k for k, its in zip(columns, stems) if its == stem]
+    return sorted(numbered, key=lambda k: [int(n) for n in re.findall(r"\d+", table.header[k])])
 
 
 def clean_labels(texts: list[str]) -> list[str]:
@@ -92,7 +108,11 @@ def _is_number(text: str) -> bool:
 
 def _find_table(text: str, ragged: bool) -> _Table:
     """Tell the separator, then pass over any titles and the header."""
-    rows = [(k, line) for k, line in enumerate(text.splitlines(), 1) if line.strip(' \t,;"\x1a')]
+    rows = [
+        (k, line)
+        for k, line in enumerate(text.splitlines(), 1)
+        if line.strip(' \t,;"\x1a') and not line.startswith("```")
+    ]
     if not rows:
         raise WorkbenchError("the file is empty")
     probes = [line for _, line in rows[:: max(1, len(rows) // 20)]]
@@ -120,13 +140,18 @@ def _find_table(text: str, ragged: bool) -> _Table:
     counted = [int(cell) for cell in _cells(rows[start][1], separator) if cell.strip().isdecimal()]
     start += len(counted) >= max(8, width - 3) and counted[0] < 2 and set(np.diff(counted)) == {1}
     above = [_cells(line, separator) for _, line in rows[:start]]
-    header = above.pop() if above and len(above[-1]) >= width else []
+    header = max(
+        above, key=lambda cells: len(set(cells)), default=[]
+    )  # a row of units repeats itself
+    header = header if len(header) >= width else []
     rows = rows[start:]
     if not rows:
         raise WorkbenchError("it has a header but no rows")
     if ragged:
         width = max(len(_cells(line, separator)) for _, line in rows)
-    notes = [f"{len(above)} line(s) above the table were passed over."] if above else []
+    notes = [f"{start - bool(header)} line(s) above the rows were passed over."] * (
+        start > bool(header)
+    )
     numbers, lines = (list(column) for column in zip(*rows))
     return _Table(
         lines, numbers, separator, [name.strip() for name in header], max(width, len(header)), notes
@@ -181,6 +206,8 @@ def _guessed_label(
 
 
 def _numbers(table: _Table, columns: list[int], ragged: bool) -> np.ndarray:
+    if not columns:
+        raise WorkbenchError("it has no columns of values")
     marks = {line.count(table.separator) for line in table.lines} if table.separator else {0}
     aligned = len(marks) == 1 and table.separator is not None
     if aligned or all(len(_cells(line, table.separator)) == table.width for line in table.lines):
@@ -207,15 +234,16 @@ def _numbers_cell_by_cell(table: _Table, columns: list[int], ragged: bool) -> np
         "",
         False,
     )
+    last = max(columns)
     for row, (number, line) in enumerate(zip(table.numbers, table.lines)):
         cells = _cells(line, table.separator)
-        if len(cells) > table.width or (len(cells) <= columns[-1] and not ragged):
+        if len(cells) > table.width or (len(cells) <= last and not ragged):
             raise WorkbenchError(
                 f"line {number} has {len(cells)} cells where the others have {table.width}"
             )
         for place, column in enumerate(columns):
             if column >= len(cells):
-                break
+                continue
             cell = cells[column].strip()
             if not _is_number(cell):
                 raise WorkbenchError(

@@ -91,7 +91,7 @@ class Selection:
             "explain",
             "Reading the glyph",
             work,
-            lambda found: self._show(*found, ""),
+            lambda found: self._show(found[0], found[1], ""),
             lambda problem: self._show(None, [], problem),
             follow=dragging,
         )

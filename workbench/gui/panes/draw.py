@@ -36,4 +36,4 @@ class DrawPane(QWidget):
         subject, dataset = self._session.selection.subject, self._session.bench.dataset
         self.setEnabled(dataset is None or dataset.kind == "image")
         if subject is not self._drawing or subject is None:
-            self.pad.show_sample(subject and subject.sample)
+            self.pad.show_sample(subject.sample if subject else None)
