@@ -1,9 +1,30 @@
 """The built-in plugins. They register through an entry point, as outside plugins do."""
 
 from workbench_plugins.classifiers.dtw import Dtw
+from workbench_plugins.classifiers.knn import Knn
+from workbench_plugins.classifiers.lda import Lda
+from workbench_plugins.classifiers.mlp import Mlp
+from workbench_plugins.classifiers.tangent import Tangent
 from workbench_plugins.classifiers.template import Template
+from workbench_plugins.gates.betti import BettiGate
+from workbench_plugins.representations.chaincode import ChainCode
 from workbench_plugins.representations.contour import Contour
+from workbench_plugins.representations.persistence import PersistenceFeatures
 from workbench_plugins.representations.plain import Pixels, PlainSeries
 from workbench_plugins.representations.walk import BoundaryWalk
 
-__all__ = ["BoundaryWalk", "Contour", "Dtw", "Pixels", "PlainSeries", "Template"]
+__all__ = [
+    "BettiGate",
+    "BoundaryWalk",
+    "ChainCode",
+    "Contour",
+    "Dtw",
+    "Knn",
+    "Lda",
+    "Mlp",
+    "PersistenceFeatures",
+    "Pixels",
+    "PlainSeries",
+    "Tangent",
+    "Template",
+]

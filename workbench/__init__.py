@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from workbench.algorithms.dtw import dtw_align, dtw_matrix
+    from workbench.algorithms.topology import betti_numbers
     from workbench.core.dataset import Dataset
     from workbench.core.errors import WorkbenchError
     from workbench.engine.api import evaluate, load_dataset, load_pipeline
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Dataset",
     "WorkbenchError",
+    "betti_numbers",
     "dtw_align",
     "dtw_matrix",
     "evaluate",
@@ -22,6 +24,7 @@ __all__ = [
 _HOMES = {
     "Dataset": "core.dataset",
     "WorkbenchError": "core.errors",
+    "betti_numbers": "algorithms.topology",
     "dtw_align": "algorithms.dtw",
     "dtw_matrix": "algorithms.dtw",
 }

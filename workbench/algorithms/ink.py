@@ -7,11 +7,11 @@ _LEAST_CONTRAST = 12  # grey levels; below it a mark is a stain
 _NOISE_SIGMAS = 6
 
 
-def light_on_dark(grey: np.ndarray) -> np.ndarray | np.bool_:
-    """Of a picture [..., row, column]: whether the ink is the lighter. Paper lines the border."""
+def dark_border_share(grey: np.ndarray) -> np.ndarray:
+    """Of pictures [..., row, column]. Paper lines the border, so over a half means light ink."""
     border = np.concatenate([grey[..., 0, :], grey[..., -1, :], grey[..., 0], grey[..., -1]], -1)
     middle = (grey.min((-2, -1)).astype(np.float32) + grey.max((-2, -1))) / 2
-    return np.median(border, axis=-1) < middle
+    return np.mean(border < middle[..., None], -1)
 
 
 def grey_of(pixels: np.ndarray) -> np.ndarray:
@@ -23,7 +23,7 @@ def grey_of(pixels: np.ndarray) -> np.ndarray:
 
 def ink_of(grey: np.ndarray, light_ink: bool | None = None) -> np.ndarray:
     """uint8 grey to uint8 ink, from 0 for paper to 255. Blank or merely noisy paper is all 0."""
-    if light_on_dark(grey) if light_ink is None else light_ink:
+    if dark_border_share(grey) > 0.5 if light_ink is None else light_ink:
         grey = 255 - grey
     lightest = int(grey.max())
     if np.count_nonzero(grey == lightest) > grey.size // 3:  # drawn on a screen: no noise to remove

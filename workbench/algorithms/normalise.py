@@ -19,7 +19,8 @@ _PEN_RANGE = {"limit": (0.10, 0.17), "even": (0.125, 0.125)}
 def normalise_all(pictures: np.ndarray, settings: Normalise) -> np.ndarray:
     """[picture, size, size]. A blank picture stays blank."""
     size = _size(pictures[0], settings)
-    if pictures.shape[1:] == (size, size) and settings.frame != "stretch":
+    foreign = settings.frame == "whole" and settings.own_shape not in (None, (size, size))
+    if pictures.shape[1:] == (size, size) and settings.frame != "stretch" and not foreign:
         framed = pictures.copy()
         pending = np.flatnonzero(~_in_form(framed)) if settings.frame == "centre" else np.arange(0)
     else:
@@ -41,7 +42,7 @@ def normalisation_steps(picture: np.ndarray, settings: Normalise) -> Steps:
         steps.append(("Already centred", picture))
     else:
         framed = _framed(picture, size, settings, steps)
-        steps.append(("Centred" if settings.frame == "centre" else "Scaled", framed))
+        steps.append(("Framed", framed))
     if settings.deskew:
         steps.append(("Deskewed", _deskewed(steps[-1][1][None].copy())[0]))
     return steps
@@ -52,14 +53,14 @@ def _size(picture: np.ndarray, settings: Normalise) -> int:
 
 
 def _framed(picture: np.ndarray, size: int, settings: Normalise, steps: Steps) -> np.ndarray:
-    if settings.frame == "whole":
+    if settings.frame == "whole" and settings.own_shape in (None, picture.shape):
         return resized(picture, size, size)
     ink = cropped(picture)
     if not ink.size:
         return np.zeros((size, size), np.uint8)
     steps.append(("Cropped", ink))
     if settings.frame == "stretch":
-        return resized(_thick_enough(ink, size), size, size)
+        return stretched(ink, size)
     box = round(size * _BOX)
     if settings.pen != "keep":
         ink = with_pen(ink, *_PEN_RANGE[settings.pen], max(_WORKING_SIDE, 2 * box))
@@ -75,6 +76,16 @@ def _framed(picture: np.ndarray, size: int, settings: Normalise, steps: Steps) -
     framed = np.zeros((size, size), np.uint8)
     framed[top : top + small.shape[0], left : left + small.shape[1]] = small
     return framed
+
+
+def stretched(picture: np.ndarray, size: int) -> np.ndarray:
+    """The ink's box, filling a square."""
+    ink = cropped(picture)
+    return (
+        resized(_thick_enough(ink, size), size, size)
+        if ink.size
+        else np.zeros((size, size), np.uint8)
+    )
 
 
 def _fitted(ink: np.ndarray, side: int) -> np.ndarray:

@@ -58,7 +58,7 @@ def print_json(value: Any) -> None:
     print(json.dumps(value, allow_nan=False))
 
 
-def print_table(rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)) -> None:
+def print_table(rows: Iterable[Iterable[object]], left: Sequence[int] = (0,)) -> None:
     cells = [[str(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells)]
     for row in cells:

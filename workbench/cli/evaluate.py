@@ -47,6 +47,7 @@ def evaluate(
 
 def _print_result(result: "Result") -> None:
     from workbench.figures.confusion import percent
+    from workbench.figures.model import cell_text
 
     low, high = result.interval
     print(
@@ -64,3 +65,7 @@ def _print_result(result: "Result") -> None:
             ),
         ]
     )
+    if table := result.gate_table:
+        print()
+        print_table([table.columns, *(map(cell_text, row) for row in table.rows)])
+        print(table.caption)

@@ -43,6 +43,7 @@ class PixelDifference(Evidence):
     query: np.ndarray
     reference: np.ndarray
     reference_name: str = "reference"
+    query_name: str = "the query"
 
 
 @dataclass(frozen=True)
@@ -59,3 +60,41 @@ class PictureWall(Evidence):
     captions: tuple[str, ...]
     caption: str = ""
     marked: tuple[int, ...] = ()
+    signed: bool = False  # the pictures run from -1 to 1
+
+
+@dataclass(frozen=True)
+class Contributions(Evidence):
+    """The winner's lead over its rival is `values.sum() + bias`. All three are pictures."""
+
+    query: np.ndarray
+    weights: np.ndarray
+    values: np.ndarray
+    bias: float
+    winner: str
+    rival: str
+
+
+@dataclass(frozen=True)
+class Projection(Evidence):
+    """References and the query in a plane."""
+
+    points: np.ndarray
+    labels: np.ndarray
+    classes: tuple[str, ...]
+    samples: np.ndarray  # a model gives places among its references; the engine renumbers them
+    query: np.ndarray
+
+
+@dataclass(frozen=True)
+class Persistence:
+    bars: np.ndarray  # [bar, (dimension, birth, death)], longest first within each dimension
+    points: np.ndarray | None = None  # Rips: the (row, column) cloud
+    picture: np.ndarray | None = None  # cubical: the ink
+
+
+@dataclass(frozen=True)
+class Barcode(Evidence):
+    complex_kind: str  # rips or cubical
+    glyphs: tuple[Persistence, ...]  # the query, then its reference if it has one
+    scale: float | None = None  # at which the decision read it

@@ -8,6 +8,8 @@ UNPACKED_BYTES = 4 << 30  # of an archive or a project
 TABLE_BYTES = 1_500_000_000  # of one table or IDX file; EMNIST's largest CSV has 1.3 GB
 SERIES_LENGTH = 100_000
 MATRIX_CELLS = 500_000_000
+ARCHIVE_FILES = 1_000_000
+RIPS_EDGES = 5_000_000
 CLASSES = 5_000
 
 

@@ -8,8 +8,8 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 
 from workbench.core.dataset import SampleKind
-from workbench.core.evidence import Evidence
-from workbench.core.parameters import Parameters
+from workbench.core.evidence import Barcode, Evidence
+from workbench.core.parameters import Parameters, parameter
 from workbench.core.series import Series, SeriesBatch
 
 FeatureKind = Literal["vector", "image", "series"]
@@ -53,8 +53,16 @@ class Scores:
     values: np.ndarray
     meaning: str = "score"
     higher_wins: bool = True
-    costs: np.ndarray | None = None  # distance to each class's nearest reference; breaks ties
-    nearest: np.ndarray | None = None  # [query, class]: that reference, or -1
+    costs: np.ndarray | None = None  # distance to each class; breaks ties and gives the margin
+    nearest: np.ndarray | None = None  # [query, class]: the reference at that distance, or -1
+
+    @classmethod
+    def from_logits(cls, logits: np.ndarray, allowed: np.ndarray, meaning: str) -> "Scores":
+        """Probabilities among the allowed classes."""
+        logits = np.where(allowed, logits.astype(np.float64), -np.inf)
+        behind = logits.max(1, keepdims=True) - logits
+        odds = np.exp(-behind)
+        return cls(odds / odds.sum(1, keepdims=True), meaning, costs=1 + behind / 4)
 
 
 @dataclass(frozen=True)
@@ -95,6 +103,10 @@ class Representation(Plugin):
         """Override only for speed. It is called from several threads at once."""
         return batch_of([self.encode(sample) for sample in samples], self.makes)
 
+    def explain(self, picture: np.ndarray, reference: np.ndarray | None) -> Barcode | None:
+        """The barcode that the features were read from, if they were."""
+        return None
+
 
 class Model(ABC):
     """A fitted classifier. It is called from several threads at once."""
@@ -119,9 +131,9 @@ class Classifier(Plugin):
     @abstractmethod
     def fit(self, references: References) -> Model: ...
 
-    def compare(self, query: Glyph, reference: Glyph) -> Evidence | None:
+    def compare(self, query: Glyph, reference: Glyph) -> Evidence | Sequence[Evidence]:
         """How this classifier measures one glyph against another, if it does."""
-        return None
+        return ()
 
 
 class Gate(Plugin):
@@ -129,13 +141,16 @@ class Gate(Plugin):
 
     stage = "gate"
     signature_name: ClassVar[str] = "signature"
-    rarest: float = 0.0
+
+    rarest: float = parameter(
+        0.002, "A class is admitted only if at least this share of its references agree.", 0, 1
+    )
 
     @abstractmethod
-    def signature(self, picture: np.ndarray) -> tuple[int, ...]:
-        """A few whole numbers that describe a picture, given before normalisation."""
+    def signatures(self, pictures: np.ndarray) -> np.ndarray:
+        """[picture, number]: a few whole numbers for each picture, given before normalisation."""
 
-    def explain(self, picture: np.ndarray, reference: np.ndarray | None) -> Evidence | None:
+    def explain(self, picture: np.ndarray, reference: np.ndarray | None) -> Barcode | None:
         return None
 
 

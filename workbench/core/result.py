@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from workbench.core.dataset import Dataset
+from workbench.core.evidence import Table
 from workbench.core.spec import PipelineSpec, Protocol
 
 UNREAD = -1
@@ -44,6 +45,7 @@ class Result:
     fingerprint: str
     failures: dict[int, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    gate_table: Table | None = None
     seconds: float = 0.0
     dataset: Dataset | None = None
 
@@ -94,6 +96,14 @@ class Result:
     def recall(self) -> list[float | None]:
         return _shares(self.confusion.diagonal(), self.counts.sum(1))
 
+    @property
+    def gate_effect(self) -> tuple[int, int]:
+        """How many errors the gate caused, and how many it prevented."""
+        right_without = self.readings["ungated"] == self.readings["truth"]
+        return int((right_without & ~self.correct).sum()), int(
+            (~right_without & self.correct).sum()
+        )
+
     def cell(self, truth: int, predicted: int) -> np.ndarray:
         """The readings behind one cell of `counts`."""
         column = self.readings["predicted"] % (len(self.labels) + 1)
@@ -118,6 +128,13 @@ class Result:
             "protocol": self.protocol.model_dump(),
             "fingerprint": self.fingerprint,
             "seconds": self.seconds,
+            "gate": self.gate_table
+            and {
+                "caused": self.gate_effect[0],
+                "prevented": self.gate_effect[1],
+                "columns": self.gate_table.columns,
+                "rows": self.gate_table.rows,
+            },
         }
 
     def __repr__(self) -> str:

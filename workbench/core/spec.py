@@ -15,7 +15,7 @@ class Normalise(Parameters):
     frame: Literal["centre", "stretch", "whole"] = parameter(
         "centre",
         "Centre: fit the ink in 5/7 of the frame around its centre of mass, as MNIST does. "
-        "Stretch: fill the frame with the ink. Whole: scale the picture as it is.",
+        "Stretch: fill the frame with the ink. Whole: scale the set's own pictures as they are.",
     )
     size: int | None = parameter(
         28, "Side of the frame in pixels; none keeps the data set's own size.", 8, 256
@@ -25,6 +25,20 @@ class Normalise(Parameters):
         "When centring: keep the stroke width, limit it to a legible range, or make it even.",
     )
     deskew: bool = parameter(False, "Shear the glyph upright, by its second moments.")
+
+    @property
+    def own_shape(self) -> tuple[int, ...] | None:
+        return None
+
+
+class SuitedNormalise(Normalise):
+    """Normalise for one data set. Under "whole", a picture of another shape is centred instead."""
+
+    shape: tuple[int, ...] | None = None
+
+    @property
+    def own_shape(self) -> tuple[int, ...] | None:
+        return self.shape
 
 
 class PipelineSpec(Parameters):

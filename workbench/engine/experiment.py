@@ -15,6 +15,7 @@ from workbench.core.progress import portion, report
 from workbench.core.result import UNREAD, Result, blank_readings
 from workbench.core.spec import PipelineSpec, Protocol
 from workbench.engine.fitted import NO_PATH, Encoded, Fitted
+from workbench.engine.gating import gate_report
 from workbench.engine.splits import NO_FOLD, Split, has_given_split, references_of, split_dataset
 from workbench.engine.stages import Stages
 
@@ -112,10 +113,22 @@ class Experiment:
                     on_partial(result.first(done))
         if (result.readings["predicted"] == UNREAD).all() and NO_PATH not in failures.values():
             raise WorkbenchError(f"No sample could be read: {next(iter(failures.values()))}")
+        result = replace(result, readings=result.readings[result.readings["index"].argsort()])
+        gate_table = None
+        if self.stages.gate and (signatures := self.encoded.signatures):
+            seen = result.readings[signatures.rows[result.readings["index"]] >= 0]
+            summary, gate_table = gate_report(
+                self.stages.gate.signature_name,
+                replace(result, readings=seen),
+                signatures.of(seen["index"]),
+                signatures.of(model.members),
+                dataset.labels[model.members],
+            )
+            notes.append(summary)
         return replace(
             result,
-            readings=result.readings[result.readings["index"].argsort()],
             failures=failures,
             notes=tuple(dict.fromkeys(notes)),
+            gate_table=gate_table,
             seconds=time.perf_counter() - started,
         )

@@ -7,7 +7,7 @@ import numpy as np
 from workbench.algorithms.dtw import DtwOptions, dtw_matrix
 from workbench.algorithms.normalise import Steps
 from workbench.core.dataset import Dataset
-from workbench.core.evidence import Evidence, PixelDifference
+from workbench.core.evidence import Barcode, Evidence, PixelDifference, Projection
 from workbench.core.plugin import Glyph, Queries, Question, Scores, as_vectors, batch_of
 from workbench.core.result import UNREAD
 from workbench.core.series import Series, SeriesBatch
@@ -15,6 +15,7 @@ from workbench.engine.experiment import Experiment
 from workbench.engine.fitted import NO_PATH, Fitted, ranked
 from workbench.engine.stages import NO_NUDGE, Nudge, Stages
 from workbench.plugin.alignment import align
+from workbench.plugin.barcodes import barcode
 
 NEIGHBOURS_SHOWN = 6
 
@@ -87,7 +88,7 @@ def explain(
     if reading["predicted"] == UNREAD:
         notes.append(NO_PATH)
         reference = reference or Subject.of(dataset, fitted.members[0])
-        return replace(result, reference=reference, evidence=(compare(stages, glyph, reference),))
+        return replace(result, reference=reference, evidence=compare(stages, glyph, reference))
     winner = int(np.searchsorted(fitted.class_of, reading["predicted"]))
     second = _runner_up(fitted, query, reading, winner)
     runner_up = "" if second is None else classes[second]
@@ -98,35 +99,54 @@ def explain(
         roles[second] = "runner-up"
     neighbours = tuple(_neighbours(fitted, query, label, role) for label, role in roles.items())
     evidence = list(fitted.model.explain(Question(glyph, query, winner, list(roles)[-1])))
+    evidence = [
+        replace(e, samples=fitted.members[e.samples]) if isinstance(e, Projection) else e
+        for e in evidence
+    ]
     asked_for = reference is not None
     if reference is None and len(neighbours[0].indices):
         nearest = reading["nearest"] if reading["nearest"] >= 0 else neighbours[0].indices[0]
         reference = Subject.of(dataset, nearest)
     if reference is not None:
         pair = compare(stages, glyph, reference)
-        evidence.insert(0 if asked_for or neighbours[0].decided else len(evidence), pair)
+        evidence = [*pair, *evidence] if asked_for or neighbours[0].decided else [*evidence, *pair]
     return replace(
         result, predicted=classes[winner], runner_up=runner_up, neighbours=neighbours,
         reference=reference, evidence=tuple(evidence),
     )  # fmt: skip
 
 
-def compare(stages: Stages, query: Glyph, reference: Subject) -> Evidence:
+def compare(stages: Stages, query: Glyph, reference: Subject) -> tuple[Evidence, ...]:
     """The classifier's own comparison of two glyphs, or failing that a plain one."""
     other = stages.glyph(reference.sample)[0]
     if evidence := stages.classifier.compare(query, other):
-        return evidence
+        return (evidence,) if isinstance(evidence, Evidence) else tuple(evidence)
     if isinstance(query.features, Series) or query.picture is None or other.picture is None:
-        pair = [
-            g.features
-            if isinstance(g.features, Series)
-            else Series(np.reshape(g.features, (-1, 1)))
-            for g in (query, other)
-        ]
-        return replace(align(pair[0], pair[1], DtwOptions()), illustrates=True, radius_parameter="")
-    return PixelDifference(
-        query.picture / 255, other.picture / 255, title="Reference", illustrates=True
+        ours, theirs = (
+            features if isinstance(features, Series) else Series(np.reshape(features, (-1, 1)))
+            for features in (query.features, other.features)
+        )
+        return (replace(align(ours, theirs, DtwOptions()), illustrates=True, radius_parameter=""),)
+    return (
+        PixelDifference(
+            query.picture / 255, other.picture / 255, title="Reference", illustrates=True
+        ),
     )
+
+
+def topology_of(
+    stages: Stages, explanation: Explanation, complex_kind: str | None = None
+) -> Barcode:
+    """The barcode that the gate or the representation decided by, or else one to illustrate."""
+    reference, picture = explanation.reference, explanation.glyph.picture
+    assert picture is not None
+    raw = (explanation.subject.sample, reference.sample if reference else None)
+    normalised = (picture, stages.glyph(reference.sample)[0].picture if reference else None)
+    own = stages.gate.explain(*raw) if stages.gate else stages.representation.explain(*normalised)
+    if own and complex_kind in (None, own.complex_kind):
+        return own
+    shown = barcode(*normalised, "cubical") if complex_kind == "cubical" else barcode(*raw)
+    return replace(shown, illustrates=True)
 
 
 def _query(fitted: Fitted, subject: Subject, glyph: Glyph) -> tuple[Queries, list[str]]:
@@ -135,7 +155,7 @@ def _query(fitted: Fitted, subject: Subject, glyph: Glyph) -> tuple[Queries, lis
     if len(places):
         notes.append("This sample is itself a reference. It is left out of its own neighbours.")
     if gate and fitted.gate_table:
-        signature = tuple(gate.signature(subject.sample))
+        signature = tuple(np.ravel(gate.signatures(subject.sample[None])).tolist())
         signatures, admitted = np.array([signature]), fitted.gate_table.admitted.get(signature)
         if admitted is None:
             notes.append(f"No class shows {gate.signature_name} {signature}, so all compete.")

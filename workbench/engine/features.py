@@ -59,7 +59,7 @@ def extract_features(stages: Stages, samples: np.ndarray, keep: bool = True) -> 
 
 def extract_signatures(gate: Gate, samples: np.ndarray, keep: bool = True) -> Extracted:
     def encode(some: np.ndarray) -> np.ndarray:
-        return np.array([gate.signature(picture) for picture in some], np.int64)
+        return np.asarray(gate.signatures(some), np.int64).reshape(len(some), -1)
 
     recipe = (code_version(type(gate)), gate.model_dump(exclude={"rarest"}))
     return _extract(gate.signature_name, encode, samples, recipe if keep else None)

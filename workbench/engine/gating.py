@@ -4,6 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workbench.core.evidence import Table
+from workbench.core.result import Result
+
+_SIGNATURES_SHOWN = 4
+
 
 @dataclass(frozen=True)
 class GateTable:
@@ -32,3 +37,45 @@ def cross_table(
     counts = np.zeros((len(distinct), classes), np.int64)
     np.add.at(counts, (inverse.ravel(), labels), 1)
     return [tuple(key) for key in distinct.tolist()], counts
+
+
+def gate_report(
+    name: str, result: Result, tested: np.ndarray, known: np.ndarray, known_labels: np.ndarray
+) -> tuple[str, Table]:
+    """What the gate did, and the class × signature table with its chi-square tests.
+
+    `tested` has a signature for each of the result's readings; `known` those of the references.
+    """
+    from scipy.stats import chi2, chi2_contingency
+
+    readings, classes = result.readings, len(result.labels)
+    caused, prevented = result.gate_effect
+    summary = f"The gate caused {caused:,} errors and prevented {prevented:,}."
+    keys, counts = cross_table(tested, readings["truth"], classes)
+    known_keys, known_counts = cross_table(known, known_labels, classes)
+    shown = sorted(np.argsort(-counts.sum(1), kind="stable")[:_SIGNATURES_SHOWN].tolist())
+    rows = []
+    for label in np.flatnonzero(counts.any(0)):
+        seen, learnt = counts[:, label], known_counts[:, label]
+        usual, total = known_keys[learnt.argmax()], seen.sum()
+        agreeing = seen[keys.index(usual)] if usual in keys else 0
+        share = (learnt.max() + 0.5) / (learnt.sum() + 1)  # never 1, or one exception is infinite
+        statistic = float((agreeing - total * share) ** 2 / (total * share * (1 - share)))
+        test = (str(usual), statistic, float(chi2.sf(statistic, 1))) if learnt.any() else ("–",) * 3
+        rows.append(
+            (result.labels[label], *seen[shown].tolist(), int(total - seen[shown].sum()), *test)
+        )
+    overall = chi2_contingency(counts[:, counts.any(0)])
+    caption = (
+        f"{summary} A row's χ² tests the share with the expected {name} against the references'. "
+        f"Class against {name}: χ² = {overall.statistic:,.0f}, {overall.dof} d.f., p = {overall.pvalue:.2g}."
+    )
+    columns = (
+        "Class",
+        *(",".join(map(str, keys[k])) for k in shown),
+        "Other",
+        "Expected",
+        "χ²",
+        "p",
+    )
+    return summary, Table(columns, tuple(rows), caption, title="Gate")

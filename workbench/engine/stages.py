@@ -1,5 +1,6 @@
 """A pipeline specification brought to life: checked, with its plugins made."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,7 +11,7 @@ from workbench.core.dataset import Dataset, SampleKind
 from workbench.core.errors import NoInk, WorkbenchError
 from workbench.core.plugin import Classifier, Gate, Glyph, Representation
 from workbench.core.series import Series
-from workbench.core.spec import Normalise, PipelineSpec
+from workbench.core.spec import Normalise, PipelineSpec, SuitedNormalise
 from workbench.engine.registry import registry
 from workbench.io.presets import DEFAULT_PRESET
 
@@ -58,12 +59,21 @@ class Stages:
     def suited_to(self, dataset: Dataset) -> "Stages":
         """With "the data set's own size" made a number, so that every picture gets the same."""
         self.require_kind(dataset.kind)
-        if self.normalise.size or dataset.kind != "image" or not len(dataset):
+        if (
+            dataset.kind != "image"
+            or not len(dataset)
+            or (self.normalise.size and self.normalise.frame != "whole")
+        ):
             return self
-        references = dataset.samples[np.flatnonzero(~dataset.test | dataset.test.all())[:1000]]
-        side = int(np.median([max(picture.shape) for picture in references]))
-        normalise = self.normalise.model_copy(update={"size": min(max(side, 8), 128)})
-        return Stages(self.spec, normalise, self.representation, self.gate, self.classifier)
+        references = np.flatnonzero(~dataset.test | dataset.test.all())[:1000]
+        shapes = [dataset.samples[index].shape for index in references]
+        shape, count = Counter(shapes).most_common(1)[0]
+        size = self.normalise.size or min(max(int(np.median(np.max(shapes, axis=1))), 8), 128)
+        values = self.normalise.model_dump() | {
+            "size": size,
+            "shape": shape if count > len(shapes) / 2 else None,
+        }
+        return replace(self, normalise=SuitedNormalise(**values))
 
     def glyph(self, sample: np.ndarray, nudge: Nudge = NO_NUDGE) -> tuple[Glyph, Steps]:
         """One sample through normalisation and representation, keeping what can be shown."""

@@ -29,4 +29,11 @@ class SelectSample:
     index: int
 
 
-Action = Cursor | SetParameter | SelectCell | SelectSample
+@dataclass(frozen=True)
+class SetView:
+    """New values for the barcode's ViewOptions."""
+
+    options: dict[str, Any]
+
+
+Action = SetView | Cursor | SetParameter | SelectCell | SelectSample

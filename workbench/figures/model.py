@@ -41,7 +41,6 @@ class Lines:
     colour: str | tuple[Scale, float]
     width: float = 1.5
     dashed: bool = False
-    filled: bool = False  # as translucent polygons
     name: str = ""
 
 
@@ -60,6 +59,7 @@ class Labels:
     texts: Sequence[str]
     colour: str = "text"
     room: float = 0  # if given, a text is drawn only where it fits so many units
+    large: bool = False
 
 
 Layer = Picture | Lines | Dots | Labels
@@ -91,6 +91,9 @@ class Figure:
 class ViewOptions:
     channel: int = 0
     warped: bool = False
+    diagram: bool = False
+    scale: float | None = None  # of the complex; None: where the decision read it
+    bar: tuple[int, int] | None = None  # the lit one: (0 for the query or 1, its place)
 
 
 @dataclass

@@ -4,11 +4,22 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import singledispatch
 
-from workbench.core.evidence import Alignment, Evidence, PictureWall, PixelDifference, Table
+from workbench.core.evidence import (
+    Alignment,
+    Barcode,
+    Contributions,
+    Evidence,
+    PictureWall,
+    PixelDifference,
+    Projection,
+    Table,
+)
 from workbench.engine.explanation import Explanation
 from workbench.figures.alignment import alignment_page
+from workbench.figures.linear import contributions_page, projection_page
 from workbench.figures.model import Page, ViewOptions
 from workbench.figures.pixels import difference_page, steps_page, wall_page
+from workbench.figures.topology import barcode_page
 
 ILLUSTRATION = "For illustration: this did not decide the reading."
 
@@ -26,6 +37,9 @@ def _table_page(evidence: Table, options: ViewOptions) -> Page:
 page_of.register(Alignment, alignment_page)
 page_of.register(PixelDifference, difference_page)
 page_of.register(PictureWall, wall_page)
+page_of.register(Contributions, contributions_page)
+page_of.register(Projection, projection_page)
+page_of.register(Barcode, barcode_page)
 
 
 def evidence_pages(found: Iterable[Evidence], options: ViewOptions) -> list[Page]:

@@ -63,7 +63,7 @@ def difference_page(evidence: PixelDifference, _options: ViewOptions) -> Page:
     extra, missing = (float(np.square(gap[side]).sum()) for side in (gap > 0, gap < 0))
     legend = ((f"extra {extra:.1f}", "query"), (f"missing {missing:.1f}", "reference"))
     row: list[Figure | Table] = [
-        picture_figure("x: the query", x, Scale("query")),
+        picture_figure(f"x: {evidence.query_name}", x, Scale("query")),
         picture_figure(f"m: {evidence.reference_name}", m, Scale("reference")),
         picture_figure("x − m", gap, Scale("signed", -1, 1, "missing … extra ink")),
         replace(
@@ -93,7 +93,12 @@ def wall_page(evidence: PictureWall, _options: ViewOptions) -> Page:
     layers: list[Layer] = []
     for k, (x, y) in zip(shown, corners.tolist()):
         layers.append(
-            Picture(evidence.pictures[k], Scale("reference"), (x, y), name=evidence.captions[k])
+            Picture(
+                evidence.pictures[k],
+                Scale("signed", -1, 1) if evidence.signed else Scale("reference"),
+                (x, y),
+                name=evidence.captions[k],
+            )
         )
         if k in evidence.marked:
             layers.append(

@@ -1,6 +1,7 @@
 """File dialogs, the clipboard and drops."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,9 @@ from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
+from workbench.gui.dialogs import FormDialog
+from workbench.io.fonts import SUFFIXES as FONT_SUFFIXES
+from workbench.io.fonts import FontOptions
 from workbench.io.presets import write_spec
 from workbench.session.state import Session
 
@@ -47,6 +51,21 @@ class Files:
 
     def open_folder(self) -> None:
         self.ask("Open a data set's folder", QFileDialog.FileMode.Directory, self._session.open)
+
+    def open_fonts(self, mode: QFileDialog.FileMode) -> None:
+        def configure(paths: list[Path]) -> None:
+            text = "Each sample keeps its font family as its group. Missing glyphs are listed."
+            FormDialog(
+                self._window,
+                "Data set from fonts",
+                FontOptions(),
+                partial(self._session.open_fonts, paths),
+                text=text,
+            )
+
+        self.ask(
+            "Choose fonts", mode, configure, f"Fonts ({' '.join(f'*{s}' for s in FONT_SUFFIXES)})"
+        )
 
     def load_pipeline(self) -> None:
         load = self._session.bench.load_pipeline

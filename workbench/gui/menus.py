@@ -5,7 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QFileDialog, QMenu
 
 from workbench.io.datasets import BUNDLED
 
@@ -40,6 +40,8 @@ def build_menus(window: "Window") -> None:
 
     for name in BUNDLED:
         _add(data, f"Open {name}", partial(session.open, [name]))
+    _add(data, "From &font files…", partial(files.open_fonts, QFileDialog.FileMode.ExistingFiles))
+    _add(data, "From a folder of fonts…", partial(files.open_fonts, QFileDialog.FileMode.Directory))
     data.addSeparator()
     _add(data, "&Next error", session.evaluation.step_error, "N")
     _add(data, "&Previous error", partial(session.evaluation.step_error, -1), "Shift+N")
@@ -50,6 +52,7 @@ def build_menus(window: "Window") -> None:
     _add(pipeline, "&Load pipeline…", files.load_pipeline)
     _add(pipeline, "&Save pipeline…", files.save_pipeline)
 
+    _add(view, "Go to the linked views", window.evidence.setFocus, "Ctrl+0")
     _add(view, "&Walk the path", window.evidence.play.click, "Ctrl+Space")
     view.addSeparator()
     for number, dock in enumerate(window.docks.values(), 1):

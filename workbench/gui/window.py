@@ -15,6 +15,7 @@ from workbench.gui.panes.evaluation import EvaluationPane
 from workbench.gui.panes.evidence import EvidencePane
 from workbench.gui.panes.pipeline import PipelinePane
 from workbench.gui.panes.references import ReferencesPane
+from workbench.gui.panes.topology import TopologyPane
 from workbench.gui.panes.verdict import VerdictPane
 from workbench.gui.runtime import Courier
 from workbench.gui.status import Banner, StatusBar
@@ -41,6 +42,7 @@ class Window(QMainWindow):
         )
         self.pipeline, self.evidence = PipelinePane(session), EvidencePane(session)
         self.references, self.evaluation = ReferencesPane(session), EvaluationPane(session)
+        self.topology = TopologyPane(session)
         self.inputs = QTabWidget(documentMode=True)
         self.inputs.addTab(self.draw, "Draw")
         self.inputs.addTab(self.data, "Data")
@@ -49,7 +51,11 @@ class Window(QMainWindow):
         self.docks: dict[str, QDockWidget] = {}
         self._dock("Glyph", holder(column((self.inputs, 1), self.verdict)), Area.LeftDockWidgetArea)
         self._dock("Pipeline", self.pipeline, Area.LeftDockWidgetArea)
+        self._dock("Topology", self.topology, Area.BottomDockWidgetArea)
         self._dock("References", self.references, Area.BottomDockWidgetArea)
+        self.splitDockWidget(
+            self.docks["Topology"], self.docks["References"], Qt.Orientation.Vertical
+        )
         self._dock("Evaluation", self.evaluation, Area.RightDockWidgetArea)
         self.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
         self.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
@@ -74,7 +80,12 @@ class Window(QMainWindow):
         self.restoreState(self._first_layout, _LAYOUT_VERSION)
         wide, tall = self.width(), self.height()
         widths = {"Glyph": 280, "Evaluation": round(0.26 * wide)}
-        heights = {"Glyph": round(0.52 * tall), "Pipeline": round(0.42 * tall), "References": 100}
+        heights = {
+            "Glyph": round(0.52 * tall),
+            "Pipeline": round(0.42 * tall),
+            "References": 100,
+            "Topology": round(0.2 * tall),
+        }
         for sizes, direction in (
             (widths, Qt.Orientation.Horizontal),
             (heights, Qt.Orientation.Vertical),

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.algorithms.ink import ink_of, light_on_dark
+from workbench.algorithms.ink import dark_border_share, ink_of
 from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
 from workbench.core.series import SeriesBatch
@@ -65,7 +65,7 @@ def _as_ink(values: np.ndarray) -> np.ndarray:
     if grey.ndim != 3:
         raise WorkbenchError(f"an array of shape {values.shape} does not hold pictures")
     some = grey[:: max(1, len(grey) // 500)]
-    if light_on_dark(some).mean() < 0.5:
+    if dark_border_share(some).mean() < 0.5:
         grey, some = 255 - grey, 255 - some
     if np.mean(some <= 2) > 0.25:  # already ink on nothing
         return grey

@@ -7,13 +7,16 @@ from pathlib import Path
 import workbench_resources
 from workbench.core.dataset import Dataset, stack
 from workbench.core.errors import WorkbenchError
+from workbench.io.class_folders import pictures_under, read_class_folders
 from workbench.io.files import entries, naming
 from workbench.io.idx import idx_shape, read_idx
 from workbench.io.options import ReadOptions
+from workbench.io.packing import read_npz, unpacked
 from workbench.io.tables import read_table
 from workbench.io.ts import read_ts
 
-BUNDLED = ("mnist",)
+PRINTED_FOLDER = workbench_resources.ROOT / "printed"
+BUNDLED = {"mnist": workbench_resources.ROOT / "mnist", "printed": PRINTED_FOLDER / "size-350.npz"}
 # Where one part comes in several formats, the earliest of these is read.
 DATA_SUFFIXES = (".ts", ".tsv", ".csv", ".txt", ".data", ".train", ".test")
 _PART = re.compile(r"(?<![a-z])(?:(train(?:ing)?)|test(?:ing)?|t10k)(?![a-z])", re.IGNORECASE)
@@ -22,7 +25,7 @@ _PART = re.compile(r"(?<![a-z])(?:(train(?:ing)?)|test(?:ing)?|t10k)(?![a-z])", 
 def read_dataset(source: str | Path, options: ReadOptions | None = None) -> Dataset:
     options = options or ReadOptions()
     bundled = isinstance(source, str) and source in BUNDLED
-    path = workbench_resources.ROOT / source if bundled else Path(source).expanduser()
+    path = BUNDLED[str(source)] if bundled else Path(source).expanduser()
     if not path.exists():
         raise WorkbenchError(
             f"{source}: no such file or folder (bundled sets: {', '.join(BUNDLED)})"
@@ -30,7 +33,7 @@ def read_dataset(source: str | Path, options: ReadOptions | None = None) -> Data
     dataset = _read(path, options)
     if options.transpose and dataset.kind == "image":
         dataset = replace(dataset, samples=stack([sample.T for sample in dataset.samples]))
-    return replace(dataset, name=path.resolve().name)
+    return replace(dataset, name=str(source) if bundled else path.resolve().name)
 
 
 def with_test_part(references: Dataset, test: Dataset) -> Dataset:
@@ -50,6 +53,8 @@ def _read(path: Path, options: ReadOptions) -> Dataset:
     with naming(path):
         if path.is_dir():
             return _read_folder(path, options)
+        if _suffix(path) == ".npz":
+            return unpacked(read_npz(path))
         if idx_shape(path):
             return read_idx(path, options)
         return read_ts(path) if _suffix(path) == ".ts" else read_table(path, options)
@@ -63,8 +68,8 @@ def _read_folder(folder: Path, options: ReadOptions) -> Dataset:
     test = [path for path, matches in parts if not matches[-1][1]]
     if train and test:
         return with_test_part(*(_read(_one_of(part), options) for part in (train, test)))
-    if not files:
-        raise WorkbenchError("found no data set in this folder")
+    if not files or any(next(pictures_under(path), None) for path in inside if path.is_dir()):
+        return read_class_folders(folder)
     return _read(_one_of(train or test or files), options)
 
 

@@ -29,12 +29,15 @@ from workbench.core.plugin import (
 from workbench.core.progress import report
 from workbench.core.series import Series, SeriesBatch
 from workbench.plugin.alignment import align
+from workbench.plugin.barcodes import barcode, persistence_of
 from workbench.plugin.neighbours import NeighbourClassifier, NeighbourModel
 
 __all__ = [
     "Alignment",
     "Arrays",
+    "Barcode",
     "Classifier",
+    "Contributions",
     "Evidence",
     "FeatureKind",
     "Features",
@@ -46,6 +49,7 @@ __all__ = [
     "NoInk",
     "PictureWall",
     "PixelDifference",
+    "Projection",
     "Queries",
     "Question",
     "References",
@@ -59,6 +63,8 @@ __all__ = [
     "WorkbenchError",
     "align",
     "as_vectors",
+    "barcode",
     "parameter",
+    "persistence_of",
     "report",
 ]

@@ -60,6 +60,10 @@ class Selection:
             self.cursor = cursor
             self.cursor_moved()
 
+    def nudge_by(self, right: float, down: float, slant: float) -> None:
+        self.nudge = (self.nudge[0] + right, self.nudge[1] + down, round(self.nudge[2] + slant, 3))
+        self._explain(dragging=True)
+
     def set_options(self, **values: Any) -> None:
         self.options = replace(self.options, **values)
         self._explain()

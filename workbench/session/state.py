@@ -7,14 +7,23 @@ import numpy as np
 
 from workbench.algorithms.ink import grey_of, ink_of
 from workbench.engine.explanation import Subject
-from workbench.figures.actions import Action, Cursor, SelectCell, SelectSample, SetParameter
+from workbench.figures.actions import (
+    Action,
+    Cursor,
+    SelectCell,
+    SelectSample,
+    SetParameter,
+    SetView,
+)
 from workbench.io.datasets import read_dataset
+from workbench.io.fonts import FontOptions, read_fonts
 from workbench.io.pictures import flattened, is_picture, read_picture
 from workbench.session.bench import Bench
 from workbench.session.evaluation import Evaluation
 from workbench.session.events import Event
 from workbench.session.jobs import Jobs, Post
 from workbench.session.selection import Selection
+from workbench.session.topology import Topology
 
 
 class Session:
@@ -23,6 +32,7 @@ class Session:
         self.jobs = Jobs(post, self.failed)
         self.bench = Bench(self.jobs, self.failed)
         self.selection = Selection(self.bench, self.jobs)
+        self.topology = Topology(self.bench, self.selection, self.jobs)
         self.evaluation = Evaluation(self.bench, self.selection, self.jobs)
 
     def open(self, sources: Sequence[str | Path]) -> None:
@@ -41,6 +51,11 @@ class Session:
 
         self.jobs.start("open", "Opening", work)
 
+    def open_fonts(self, sources: Sequence[Path], options: FontOptions) -> None:
+        self.jobs.start(
+            "open", "Rendering fonts", lambda: read_fonts(sources, options), self.bench.set_dataset
+        )
+
     def open_pixels(self, pixels: np.ndarray, title: str) -> None:
         self.jobs.start(
             "ink",
@@ -56,6 +71,8 @@ class Session:
             case SetParameter(key, value):
                 self.selection.hold_reference()
                 self.bench.change({key: value}, dragging=True)
+            case SetView(options):
+                self.topology.set_options(**options)
             case SelectCell():
                 self.evaluation.open_cell(action)
             case SelectSample(index):

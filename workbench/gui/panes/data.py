@@ -1,9 +1,9 @@
 import numpy as np
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from workbench.gui.panes.samples import SampleGallery
 from workbench.gui.views.form import Choice
-from workbench.gui.views.widgets import column, plain_label, row, tooltip
+from workbench.gui.views.widgets import column, plain_label, row
 from workbench.session.state import Session
 
 
@@ -16,8 +16,13 @@ class DataPane(QWidget):
         )
         self.label = Choice("Which class to show.")
         self.gallery, self._summary = SampleGallery(session, "Data set"), plain_label(muted=True)
+        self.notes = QPlainTextEdit(
+            readOnly=True, maximumHeight=44, visible=False, accessibleName="Notes on the data set"
+        )
         self.setLayout(
-            column(row(self.label, self.part), (self.gallery, 1), self._summary, margin=4)
+            column(
+                row(self.label, self.part), (self.gallery, 1), self._summary, self.notes, margin=4
+            )
         )
         self.part.activated.connect(self._fill)
         self.label.activated.connect(self._fill)
@@ -39,4 +44,5 @@ class DataPane(QWidget):
             shown &= dataset.test == (self.part.currentIndex() == 2)
         self.gallery.show_samples(np.flatnonzero(shown), empty_text="No samples")
         self._summary.setText(f"{dataset.name}: {shown.sum():,} of {len(dataset):,} samples")
-        self._summary.setToolTip(tooltip(" ".join(dataset.notes)))
+        self.notes.setPlainText("\n".join(dataset.notes[:500]))
+        self.notes.setVisible(bool(dataset.notes))

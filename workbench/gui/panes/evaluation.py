@@ -53,6 +53,9 @@ class EvaluationPane(QWidget):
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.addTab(self.matrix, "Confusion")
         self.tabs.addTab(self.classes, "Classes")
+        self.gate = TableView()
+        self.tabs.addTab(self.gate, "Gate")
+        self.tabs.setTabVisible(self.tabs.indexOf(self.gate), False)
         self.tabs.addTab(holder(column(self.protocol, self.notes, None, margin=6)), "Split")
         self.gallery, self.opened = (
             SampleGallery(session, "Samples of the cell"),
@@ -102,6 +105,8 @@ class EvaluationPane(QWidget):
             return
         self.matrix.show_figure(confusion_figure(result, self.shares.isChecked(), evaluation.cell))
         self.classes.show_table(class_table(result))
+        self.tabs.setTabVisible(self.tabs.indexOf(self.gate), result.gate_table is not None)
+        self.gate.show_table(result.gate_table or Table((), ()))
         failures = [f"#{index}: {why}" for index, why in list(result.failures.items())[:5]]
         say(self.notes, "\n".join([*result.notes[:8], *failures]))
         self._show_samples(result)
@@ -123,7 +128,12 @@ class EvaluationPane(QWidget):
         )
         unread = f", {len(result.failures):,} unread" if result.failures else ""
         tally = f"{len(result.errors):,} errors in {result.count:,}{state}{unread}"
-        return f"{tally}; {result.split} split; 95 % interval"
+        gate = (
+            "; the gate caused {} and prevented {}".format(*result.gate_effect)
+            if result.gate_table
+            else ""
+        )
+        return f"{tally}; {result.split} split; 95 % interval{gate}"
 
     def _show_samples(self, result: Result) -> None:
         readings, cell, names = (

@@ -1,5 +1,6 @@
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QSlider, QStackedWidget, QTabBar, QWidget
 
 from workbench.figures.actions import Cursor
@@ -10,6 +11,13 @@ from workbench.gui.views.widgets import button, column, holder, plain_label, row
 from workbench.session.state import Session
 
 _WAITING = "Preparing the references…\nThe first launch also compiles the engine."
+_NUDGES: dict[int, tuple[int, int]] = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
+_SLANT_STEP = 0.1
 _WALK_FRAMES = 300  # a long path is walked in strides
 _STALE_AFTER = 150  # ms; a quick answer should not flicker through "stale"
 
@@ -20,6 +28,7 @@ class EvidencePane(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._selection = selection = session.selection
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._preferred = ""  # the tab that the user chose, if not the first
         self.tabs = QTabBar(expanding=False, drawBase=False)
         self.tabs.currentChanged.connect(self._choose_tab)
@@ -46,7 +55,9 @@ class EvidencePane(QWidget):
         )
         self._stale_timer = QTimer(self, singleShot=True, interval=_STALE_AFTER)
         self._stale_timer.timeout.connect(
-            lambda: self.state.setText("Stale: recomputing…" * selection.stale)
+            lambda: self.state.setText(
+                "Stale: recomputing…" if selection.stale else self._nudge_hint()
+            )
         )
         selection.outdated.connect(self._stale_timer.start)
         selection.explained.connect(self._show_pages)
@@ -83,10 +94,26 @@ class EvidencePane(QWidget):
             self.tabs.setCurrentIndex(
                 titles.index(self._preferred) if self._preferred in titles else 0
             )
-        self.state.clear()
+        self.state.setText(self._nudge_hint())
         self.empty.setText(selection.problem or _WAITING)
         self._stack.setCurrentIndex(bool(titles))
         self._show_page()
+
+    def _nudge_hint(self) -> str:
+        explanation, (right, down, slant) = self._selection.explanation, self._selection.nudge
+        if right or down or slant:
+            return f"Nudged {right:+g}, {down:+g}, slant {slant:+g}; Home resets"
+        return "Arrows nudge, Shift slants" if explanation and explanation.steps else ""
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Home:
+            self._selection.nudge_by(*(-amount for amount in self._selection.nudge))
+        elif event.key() not in _NUDGES:
+            event.ignore()
+        elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self._selection.nudge_by(0, 0, _SLANT_STEP * _NUDGES[event.key()][0])
+        else:
+            self._selection.nudge_by(*_NUDGES[event.key()], 0)
 
     def _choose_tab(self, place: int) -> None:
         self._preferred = self.tabs.tabText(place) if place else ""

@@ -81,11 +81,6 @@ class LayersItem(pg.GraphicsObject):
         colour = self._theme.colour(layer.colour)
         points = at_screen_resolution(points, self.boundingRect().width())
         path = pg.arrayToQPath(points[:, 0], points[:, 1], "finite")
-        if layer.filled:
-            colour.setAlphaF(0.3)
-            path.setFillRule(Qt.FillRule.WindingFill)
-            painter.fillPath(path, colour)
-            return
         style = Qt.PenStyle.DashLine if layer.dashed else Qt.PenStyle.SolidLine
         pen = QPen(colour, layer.width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
         pen.setCosmetic(layer.width <= 1 and painter.transform().m11() == 1)  # the fast rasteriser
@@ -93,10 +88,13 @@ class LayersItem(pg.GraphicsObject):
 
     def _dots(self, painter: QPainter, layer: Dots, points: np.ndarray) -> None:
         colour = self._theme.colour(layer.colour)
-        painter.setPen(QPen(colour, 2) if layer.hollow else Qt.PenStyle.NoPen)
-        painter.setBrush(Qt.BrushStyle.NoBrush if layer.hollow else colour)
-        for x, y in points.tolist():
-            painter.drawEllipse(QPointF(x, y), layer.size / 2, layer.size / 2)
+        if layer.hollow:
+            painter.setPen(QPen(colour, 2.5))
+            for x, y in points.tolist():
+                painter.drawEllipse(QPointF(x, y), layer.size / 2, layer.size / 2)
+        else:
+            painter.setPen(QPen(colour, layer.size, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
+            painter.drawPointsNp(points[:, 0].copy(), points[:, 1].copy())
 
     def _labels(
         self, painter: QPainter, layer: Labels, points: np.ndarray, to_pixels: QTransform
@@ -109,10 +107,11 @@ class LayersItem(pg.GraphicsObject):
         if tall < 8 or len(inside) > _MOST_LABELS:
             return
         font = painter.font()
+        font.setBold(layer.large)
         painter.setPen(self._theme.colour(layer.colour))
         for k in inside.tolist():
             text = layer.texts[k]
-            size = int(min(11, 0.85 * tall, 1.55 * wide / max(len(text), 1)))
+            size = int(min(20 if layer.large else 11, 0.85 * tall, 1.55 * wide / max(len(text), 1)))
             if size >= 6:
                 font.setPixelSize(size)
                 painter.setFont(font)

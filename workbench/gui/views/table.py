@@ -52,8 +52,7 @@ class TableView(QWidget):
         self.grid.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.grid.verticalHeader().hide()
         self.grid.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
-        self.grid.horizontalHeader().setMinimumSectionSize(44)
-        self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.grid.horizontalHeader().setResizeContentsPrecision(20)
         self.setLayout(column((self.grid, 1), self._caption))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
 
@@ -65,4 +64,8 @@ class TableView(QWidget):
         self._model.beginResetModel()
         self._model.table = table
         self._model.endResetModel()
+        wide = len(table.columns) > 6
+        self.grid.horizontalHeader().setSectionResizeMode(
+            QHeaderView.ResizeMode.ResizeToContents if wide else QHeaderView.ResizeMode.Stretch
+        )
         say(self._caption, table.caption)

@@ -1,0 +1,105 @@
+"""The figures of the four source articles, beside ours."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from workbench.core.dataset import Dataset
+from workbench.engine.api import evaluate, load_dataset
+from workbench.io.datasets import PRINTED_FOLDER
+
+REFERENCE_FAMILIES = 13
+DRAWS = 20
+_MNIST = {
+    "darkness": "22.25 %",
+    "template-dot": "63.11 %",
+    "template-cosine": "82.15 %",
+    "template": "82.05 %",
+    "multi-template": "better than one",
+    "knn": "about 97 %",
+    "mlp": "94.95 %",
+    "tangent": "better still",
+    "contour-dtw-classic": "about 80 %",
+    "contour-euclidean": "worse than DTW",
+}
+_FONT_PRESETS = ("chaincode-dtw", "betti-chaincode-dtw")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    data: str
+    preset: str
+    source: str
+    accuracy: float | None  # None: skipped
+    remark: str = ""
+
+
+def reproduce(khmer: Path | None = None) -> Iterator[Comparison]:
+    khmer_set = (
+        load_dataset(khmer / "dataset" if (khmer / "dataset").is_dir() else khmer)
+        if khmer
+        else None
+    )
+    mnist = load_dataset("mnist")
+    for preset, source in _MNIST.items():
+        result = evaluate(mnist, preset)
+        pairs = (
+            f"5→3 {result.confusion[5, 3]} times (source 119), 4→9 {result.confusion[4, 9]} (114)"
+        )
+        yield Comparison("MNIST", preset, source, result.accuracy, pairs * (preset == "template"))
+    yield from _khmer(khmer_set)
+    yield from _fonts()
+
+
+def _khmer(dataset: Dataset | None) -> Iterator[Comparison]:
+    cases = [
+        ("Khmer 64×64, random split", "99 %", "none", None),
+        ("Khmer 128×128, random split", "fit in 470.8 s", "none", 128),
+        ("Khmer 64×64, grouped by drawing", "not tried", "auto", None),
+    ]
+    for name, source, groups, size in cases:
+        if dataset is None:
+            yield Comparison(name, "lda", source, None, "skipped: give the folder with --khmer")
+        else:
+            result = evaluate(dataset, "lda", groups=groups, settings={"normalise.size": size})
+            yield Comparison(
+                name, "lda", source, result.accuracy, f"five folds in {result.seconds:.1f} s"
+            )
+
+
+def unseen_family_accuracies(preset: str, settings: dict[str, object] | None = None) -> list[float]:
+    """For each seeded draw of the reference families, the accuracy on all the others."""
+    printed, accuracies = load_dataset("printed"), []
+    for seed in range(DRAWS):
+        chosen = np.random.default_rng(seed).choice(
+            np.unique(printed.groups), REFERENCE_FAMILIES, replace=False
+        )
+        drawn = replace(printed, test=~np.isin(printed.groups, chosen))
+        accuracies.append(evaluate(drawn, preset, settings=settings).accuracy)
+    return accuracies
+
+
+def _fonts() -> Iterator[Comparison]:
+    printed = load_dataset("printed")
+    references = printed.take(~printed.test)
+    resized = load_dataset(PRINTED_FOLDER / "size-250.npz").joined(
+        load_dataset(PRINTED_FOLDER / "size-450.npz")
+    )
+    for count, sources in ((10, ("93.5 %", "95 %")), (13, ("91.92 %", "93.85 %"))):
+        test = resized.take(np.isin(resized.groups, np.unique(references.groups)[:count]))
+        for preset, source in zip(_FONT_PRESETS, sources):
+            accuracy = evaluate(references, preset, test=test).accuracy
+            yield Comparison(f"{count} reference fonts at other sizes", preset, source, accuracy)
+    for cost, sources in (("absolute", ("85 %", "92 %")), ("circular", ("future work",) * 2)):
+        for preset, source in zip(_FONT_PRESETS, sources):
+            draws = unseen_family_accuracies(preset, {"classifier.cost": cost})
+            name = "Unseen fonts" + ", angular cost" * (cost == "circular")
+            yield Comparison(
+                name,
+                preset,
+                source,
+                float(np.mean(draws)),
+                f"mean of {DRAWS} draws, s.d. {100 * np.std(draws, ddof=1):.1f}",
+            )
