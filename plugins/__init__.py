@@ -1,6 +1,7 @@
 """The built-in plugins. They register through an entry point, as outside plugins do."""
 
 from workbench_plugins.classifiers.dtw import Dtw
+from workbench_plugins.classifiers.elastic import Elastic
 from workbench_plugins.classifiers.knn import Knn
 from workbench_plugins.classifiers.lda import Lda
 from workbench_plugins.classifiers.mlp import Mlp
@@ -19,6 +20,7 @@ __all__ = [
     "ChainCode",
     "Contour",
     "Dtw",
+    "Elastic",
     "Knn",
     "Lda",
     "Mlp",

@@ -30,7 +30,7 @@ class Mlp(Classifier):
     takes: ClassVar[FeatureKind] = "vector"
 
     width: int = parameter(16, "Units in each hidden layer.", 2, 1024)
-    epochs: int = parameter(16, "Passes over the references.", 1, 500)
+    epochs: int = parameter(30, "Passes over the references.", 1, 500)
 
     def fit(self, references: References) -> "MlpModel":
         name = f"network {self.width} {self.epochs}"
@@ -46,12 +46,12 @@ class Mlp(Classifier):
         vectors, labels = references.features[rows], references.labels[rows]
         network = MLPClassifier(
             (self.width, self.width), alpha=0.02, batch_size=min(_BATCH, len(labels)),
-            learning_rate_init=0.003, random_state=np.random.RandomState(references.seed),
+            learning_rate_init=0.002, random_state=np.random.RandomState(references.seed),
         )  # fmt: skip
         with threadpool_limits(1, "blas"):  # the matrices are too small to share
             for epoch in range(self.epochs):
                 report("Training the network", epoch, self.epochs)
-                network.partial_fit(vectors, labels, classes)
+                network.partial_fit(vectors, labels, classes=classes)
         layers = [np.vstack(layer) for layer in zip(network.coefs_, network.intercepts_)]
         if len(classes) == 2:  # scikit-learn gives two classes a single output
             layers[-1] = np.hstack([0 * layers[-1], layers[-1]])[:, : len(references.classes)]

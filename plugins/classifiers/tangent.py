@@ -38,7 +38,8 @@ class Tangent(NeighbourClassifier):
         amounts = (inverse_gram(tangents) @ (tangents @ (m - x).ravel())).astype(np.float32)
         moved = x + (amounts @ tangents).reshape(x.shape)
         sizes = np.linalg.norm(amounts[:, None] * tangents, axis=1)
-        caption = f"The moves cut the distance from {np.linalg.norm(m - x):.3f} to {np.linalg.norm(m - moved):.3f}."
+        before, after = np.linalg.norm(m - x), np.linalg.norm(m - moved)
+        caption = f"The moves cut the distance from {before:.3f} to {after:.3f}."
         return [
             PixelDifference(x, m, title="Pixels"),
             PixelDifference(moved, m, query_name="the query, moved", title="Pixels"),

@@ -27,3 +27,27 @@ def test_template_matches_its_source_to_the_digit(mnist):
 )
 def test_published_ucr_errors(public, name, error):
     assert round(1 - wb.evaluate(public / "ucr" / name, "dtw").accuracy, 4) == error
+
+
+@pytest.mark.parametrize(
+    ("preset", "source"),
+    [("darkness", 0.2225), ("template-dot", 0.6311), ("template-cosine", 0.8215)],
+)
+def test_template_relatives_match_their_source(mnist, preset, source):
+    assert wb.evaluate(mnist, preset).accuracy == pytest.approx(source, abs=0.001)
+
+
+@pytest.mark.parametrize(
+    ("preset", "least"),
+    [("multi-template", 0.9205), ("knn", 0.97), ("lda", 0.87), ("mlp", 0.945), ("tangent", 0.985)],
+)
+def test_pixel_classifiers_on_mnist(mnist, preset, least):
+    assert wb.evaluate(mnist, preset).accuracy >= least
+
+
+@pytest.mark.parametrize("size", [None, 128])
+def test_lda_on_a_random_split_of_khmer(public, size):
+    result = wb.evaluate(
+        public / "khmer/dataset", "lda", groups="none", settings={"normalise.size": size}
+    )
+    assert (result.split, result.count, result.accuracy >= 0.99) == ("random", 1500, True)

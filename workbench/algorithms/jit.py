@@ -12,6 +12,13 @@ from numba.core import event
 from workbench.core.dataset import digest
 from workbench.core.progress import report
 
+_INLINE = {
+    "forceinline": True,
+    "error_model": "numpy",
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
+
 
 class _CompileReporter(event.Listener):
     def on_start(self, compiling: Any) -> None:
@@ -39,10 +46,17 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 
 def inlined(function: Callable[..., Any]) -> Any:
-    """Compile into its callers, where constant arguments fold its branches away."""
-    return numba.njit(
-        forceinline=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True
-    )(function)
+    """Compile into its callers, where constant arguments fold its branches away.
+
+    It may not make or return arrays: it does without reference counts, whose atomic updates
+    would otherwise take most of an inner loop's time.
+    """
+    return numba.njit(**_INLINE, _nrt=False)(function)
+
+
+def allocating(function: Callable[..., Any]) -> Any:
+    """As `inlined`, for a function that makes arrays."""
+    return numba.njit(**_INLINE)(function)
 
 
 @cache

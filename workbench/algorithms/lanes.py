@@ -15,7 +15,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-from workbench.algorithms.jit import inlined
+from workbench.algorithms.jit import allocating, inlined
 
 LANES = 64
 _FUSABLE = ["contract", "nsz"]
@@ -138,6 +138,7 @@ absolute, root = _unary("fabs"), _unary("sqrt")
 _binary(operator.add, "fadd")
 _binary(operator.sub, "fsub")
 _binary(operator.mul, "fmul")
+_binary(operator.truediv, "fdiv")
 
 
 @inlined
@@ -145,7 +146,7 @@ def minimum(a: Any, b: Any) -> Any:
     return where_less(a, b, a, b)
 
 
-@inlined
+@allocating
 def scratch(like: np.ndarray, vectors: int) -> np.ndarray:
     """Room for so many vectors, starting on a cache line: a straddling load costs double."""
     raw = np.empty(vectors * width(like) + 16, like.dtype)

@@ -11,6 +11,7 @@ from workbench.core.spec import Normalise
 Steps = list[tuple[str, np.ndarray]]
 
 _BOX = 20 / 28  # the ink's share of the frame in MNIST
+_SPREAD = 6 / 28  # standard deviation of the ink along its longer axis, as a share of the frame
 _WORKING_SIDE = 80  # strokes are measured and reshaped at this size
 # Stroke width as a share of the longer side: MNIST's usual range, and its median.
 _PEN_RANGE = {"limit": (0.10, 0.17), "even": (0.125, 0.125)}
@@ -27,7 +28,11 @@ def normalise_all(pictures: np.ndarray, settings: Normalise) -> np.ndarray:
         framed, pending = np.empty((len(pictures), size, size), np.uint8), np.arange(len(pictures))
     for index in pending:
         framed[index] = _framed(pictures[index], size, settings, [])
-    return _deskewed(framed) if settings.deskew else framed
+    return (
+        _posed(framed, settings.deskew, settings.spread)
+        if settings.deskew or settings.spread
+        else framed
+    )
 
 
 def normalisation_steps(picture: np.ndarray, settings: Normalise) -> Steps:
@@ -43,8 +48,9 @@ def normalisation_steps(picture: np.ndarray, settings: Normalise) -> Steps:
     else:
         framed = _framed(picture, size, settings, steps)
         steps.append(("Framed", framed))
-    if settings.deskew:
-        steps.append(("Deskewed", _deskewed(steps[-1][1][None].copy())[0]))
+    if settings.deskew or settings.spread:
+        posed = _posed(steps[-1][1][None].copy(), settings.deskew, settings.spread)[0]
+        steps.append(("Deskewed" if settings.deskew else "Spread", posed))
     return steps
 
 
@@ -137,19 +143,20 @@ def _within(mask: np.ndarray, reach: float) -> np.ndarray:
 
 
 @inlined
-def _moments(picture: np.ndarray) -> tuple[float, float, float, float]:
-    """Mass, the centre's row and column, and the slant in columns per row."""
-    mass = rows = columns = row_squares = products = 0
+def _moments(picture: np.ndarray) -> tuple[float, float, float, float, float]:
+    """The centre of mass (row, column), the variances down and across, and their covariance."""
+    mass = rows = columns = row_squares = column_squares = products = 0
     for row in range(picture.shape[0]):
         line = weighted = 0
         for column in range(picture.shape[1]):
             line += int(picture[row, column])
             weighted += int(picture[row, column]) * column
+            column_squares += int(picture[row, column]) * column * column
         mass, rows, columns = mass + line, rows + line * row, columns + weighted
         row_squares, products = row_squares + line * row * row, products + weighted * row
-    y, x = rows / max(mass, 1), columns / max(mass, 1)
-    spread = row_squares - y * rows
-    return mass, y, x, (products - y * columns) / spread if spread > mass else 0.0
+    mass = max(mass, 1)
+    y, x = rows / mass, columns / mass
+    return y, x, row_squares / mass - y * y, column_squares / mass - x * x, products / mass - y * x
 
 
 @kernel
@@ -164,7 +171,7 @@ def _in_form(pictures: np.ndarray) -> np.ndarray:
                 if picture[row, column]:
                     top, bottom = min(top, row), row
                     left, right = min(left, column), max(right, column)
-        _, y, x, _ = _moments(picture)
+        y, x, _, _, _ = _moments(picture)
         extent = max(bottom - top, right - left) + 1
         result[index] = (
             0.8 * box <= extent <= box and max(abs(y - size // 2), abs(x - size // 2)) < 0.6
@@ -173,20 +180,33 @@ def _in_form(pictures: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def _deskewed(pictures: np.ndarray) -> np.ndarray:
-    """Shear each row about the centre of mass, by at most 45 degrees."""
+def _posed(pictures: np.ndarray, deskew: bool, spread: float) -> np.ndarray:
+    """Shear about the centre of mass by at most 45 degrees, and scale by the ink's spread."""
     out, size = np.zeros_like(pictures), pictures.shape[2]
+    padded = np.zeros((size + 2, size + 2), np.float32)
     for index, picture in enumerate(pictures):
-        _, y, _, slant = _moments(picture)
-        for row in range(picture.shape[0]):
-            shift = min(max(slant, -1.0), 1.0) * (row - y)
-            whole = int(np.floor(shift))
-            part = shift - whole
+        y, x, down, across, together = _moments(picture)
+        slant = min(max(together / down, -1.0), 1.0) if deskew and down > 1 else 0.0
+        to_y, to_x, row_step, column_step = y, x, 1.0, 1.0
+        if spread:
+            tall = np.sqrt(down + 0.1)
+            wide = np.sqrt(across - 2 * slant * together + slant * slant * down + 0.1)
+            step = max(tall, wide) / (_SPREAD * size)
+            row_step = step * (tall / max(tall, wide)) ** spread
+            column_step = step * (wide / max(tall, wide)) ** spread
+            to_y = to_x = (size - 1) / 2
+        for row in range(size):
             for column in range(size):
-                at = column + whole
-                near = picture[row, at] if 0 <= at < size else 0
-                far = picture[row, at + 1] if 0 <= at + 1 < size else 0
-                out[index, row, column] = (1 - part) * near + part * far + 0.5
+                padded[row + 1, column + 1] = picture[row, column]
+        for row in range(size):
+            v = y + (row - to_y) * row_step + 1
+            for column in range(size):
+                u = x + (column - to_x) * column_step + slant * (v - 1 - y) + 1
+                if 0 <= v < size + 1 and 0 <= u < size + 1:
+                    i, j = int(v), int(u)
+                    above = padded[i, j] + (u - j) * (padded[i, j + 1] - padded[i, j])
+                    below = padded[i + 1, j] + (u - j) * (padded[i + 1, j + 1] - padded[i + 1, j])
+                    out[index, row, column] = above + (v - i) * (below - above) + 0.5
     return out
 
 

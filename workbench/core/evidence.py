@@ -98,3 +98,15 @@ class Barcode(Evidence):
     complex_kind: str  # rips or cubical
     glyphs: tuple[Persistence, ...]  # the query, then its reference if it has one
     scale: float | None = None  # at which the decision read it
+
+
+@dataclass(frozen=True)
+class Deformation(Evidence):
+    """Query pixel p was matched with reference pixel p + moves[p]. Pictures run from 0 to 1."""
+
+    query: np.ndarray
+    reference: np.ndarray
+    moves: np.ndarray  # [row, column, (down, right)]
+    costs: np.ndarray  # what remained at each query pixel
+    reverse_costs: np.ndarray  # at each reference pixel; zero if matched one way only
+    distance: float

@@ -25,6 +25,13 @@ class Normalise(Parameters):
         "When centring: keep the stroke width, limit it to a legible range, or make it even.",
     )
     deskew: bool = parameter(False, "Shear the glyph upright, by its second moments.")
+    spread: float = parameter(
+        0.0,
+        "Above 0, scale by the ink's spread instead of its box, and widen a narrow glyph "
+        "this share of the way to square.",
+        0,
+        1,
+    )
 
     @property
     def own_shape(self) -> tuple[int, ...] | None:

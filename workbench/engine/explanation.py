@@ -110,6 +110,8 @@ def explain(
     if reference is not None:
         pair = compare(stages, glyph, reference)
         evidence = [*pair, *evidence] if asked_for or neighbours[0].decided else [*evidence, *pair]
+    if not asked_for:
+        evidence.sort(key=lambda shown: shown.illustrates)
     return replace(
         result, predicted=classes[winner], runner_up=runner_up, neighbours=neighbours,
         reference=reference, evidence=tuple(evidence),

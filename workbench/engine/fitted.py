@@ -150,9 +150,10 @@ class Fitted:
         def decide_some(part: slice) -> np.ndarray:
             features = encoded.features.of(good[part])
             signatures = encoded.signatures.of(good[part]) if encoded.signatures else None
-            readings = self.decide(self.queries(features, signatures))[0]
+            readings = ungated = self.decide(self.queries(features))[0]
             if signatures is not None:
-                readings["ungated"] = self.decide(self.queries(features))[0]["predicted"]
+                readings = self.decide(self.queries(features, signatures))[0]
+                readings["ungated"] = ungated["predicted"]
             return readings
 
         raised: dict[int, str] = {}

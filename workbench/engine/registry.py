@@ -45,7 +45,10 @@ class Registry:
     def find(self, stage: str, name: object) -> Any:
         if not isinstance(name, str) or (stage, name) not in self.plugins:
             known = ", ".join(plugin.name for plugin in self.of_stage(stage))
-            raise WorkbenchError(f"There is no {stage} called {name!r}; there are: {known}")
+            broken = "".join(
+                f". {source} failed to load: {why}" for source, why in self.failures.items()
+            )
+            raise WorkbenchError(f"There is no {stage} called {name!r}; there are: {known}{broken}")
         return self.plugins[stage, name]
 
 

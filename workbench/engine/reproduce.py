@@ -69,16 +69,19 @@ def _khmer(dataset: Dataset | None) -> Iterator[Comparison]:
             )
 
 
-def unseen_family_accuracies(preset: str, settings: dict[str, object] | None = None) -> list[float]:
-    """For each seeded draw of the reference families, the accuracy on all the others."""
+def unseen_family_accuracies(settings: dict[str, object] | None = None) -> np.ndarray:
+    """[draw of the reference families, (without the gate, with it)], on all the other families."""
     printed, accuracies = load_dataset("printed"), []
     for seed in range(DRAWS):
         chosen = np.random.default_rng(seed).choice(
             np.unique(printed.groups), REFERENCE_FAMILIES, replace=False
         )
         drawn = replace(printed, test=~np.isin(printed.groups, chosen))
-        accuracies.append(evaluate(drawn, preset, settings=settings).accuracy)
-    return accuracies
+        result = evaluate(drawn, _FONT_PRESETS[1], settings=settings)
+        accuracies.append(
+            (np.mean(result.readings["ungated"] == result.readings["truth"]), result.accuracy)
+        )
+    return np.array(accuracies)
 
 
 def _fonts() -> Iterator[Comparison]:
@@ -92,14 +95,18 @@ def _fonts() -> Iterator[Comparison]:
         for preset, source in zip(_FONT_PRESETS, sources):
             accuracy = evaluate(references, preset, test=test).accuracy
             yield Comparison(f"{count} reference fonts at other sizes", preset, source, accuracy)
-    for cost, sources in (("absolute", ("85 %", "92 %")), ("circular", ("future work",) * 2)):
-        for preset, source in zip(_FONT_PRESETS, sources):
-            draws = unseen_family_accuracies(preset, {"classifier.cost": cost})
-            name = "Unseen fonts" + ", angular cost" * (cost == "circular")
-            yield Comparison(
-                name,
-                preset,
-                source,
-                float(np.mean(draws)),
-                f"mean of {DRAWS} draws, s.d. {100 * np.std(draws, ddof=1):.1f}",
-            )
+    variants: list[tuple[str, dict[str, object], tuple[str, str]]] = [
+        ("Unseen fonts", {}, ("85 %", "92 %")),
+        (
+            "Unseen fonts, angular cost",
+            {"classifier.cost": "circular"},
+            ("future work", "future work"),
+        ),
+        ("Unseen fonts, no band", {"classifier.radius": None}, ("not stated", "not stated")),
+    ]
+    for name, settings, sources in variants:
+        for preset, source, draws in zip(
+            _FONT_PRESETS, sources, unseen_family_accuracies(settings).T
+        ):
+            spread = f"mean of {DRAWS} draws, s.d. {100 * draws.std(ddof=1):.1f}"
+            yield Comparison(name, preset, source, float(draws.mean()), spread)

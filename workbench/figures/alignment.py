@@ -230,7 +230,10 @@ class _AlignmentViews:
         )
         if not outlined:
             return replace(figure, x_label="query point", y_label="cost")
-        scale = Scale("heat", 0, float(spent.max()) or 1, "cost of the point")
+        numbers = Lines(xy(np.arange(len(spent)), spent), "none", name="cost of each query point")
+        stretch = max(1, len(spent) // 64)  # one point of a long outline is too small to see
+        spent = np.convolve(spent, np.ones(stretch) / stretch, "same")
+        scale = Scale("heat", 0, float(spent.max()) or 1, "cost per point")
         shades = np.minimum(spent / scale.high * _SHADES, _SHADES - 1).astype(int)
         before, after = ((points + points[other]) / 2 for other in _adjacent(self.query))
         stretches = [
@@ -242,7 +245,6 @@ class _AlignmentViews:
             for shade in range(_SHADES)
             if (some := shades == shade).any()
         ]
-        numbers = Lines(xy(np.arange(len(spent)), spent), "none", name="cost of each query point")
         return replace(
             figure, layers=[*stretches, numbers], square=True, downward=True, bar=scale, weight=0.75
         )
@@ -284,7 +286,7 @@ def _outline(series: Series, points: np.ndarray, colour: str, offset: float) -> 
 
 
 def _curve(points: np.ndarray, colour: str, name: str = "") -> Lines:
-    return Lines(points, colour, 2 if len(points) < 600 else 1, name=name or colour)
+    return Lines(points, colour, 2 if len(points) < 300 else 1, name=name or colour)
 
 
 def _marked(pair: np.ndarray) -> list[Layer]:

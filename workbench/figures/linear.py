@@ -61,7 +61,8 @@ def projection_page(evidence: Projection, _options: ViewOptions) -> Page:
 
     def tip(x: float, y: float) -> str:
         place = nearest_point(points, x, y, units)
-        return f"#{evidence.samples[place]}, class {evidence.classes[evidence.labels[place]]}: click to explain it"
+        label = evidence.classes[evidence.labels[place]]
+        return f"#{evidence.samples[place]}, class {label}: click to explain it"
 
     figure = Figure(
         f"{len(points):,} references on the leading discriminants",

@@ -91,6 +91,7 @@ class Figure:
 class ViewOptions:
     channel: int = 0
     warped: bool = False
+    morph: float = 0.5  # 0 is the reference and 1 the query
     diagram: bool = False
     scale: float | None = None  # of the complex; None: where the decision read it
     bar: tuple[int, int] | None = None  # the lit one: (0 for the query or 1, its place)
@@ -106,6 +107,7 @@ class Page:
     channels: Sequence[str] = ()
     path: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.int64))  # to walk along
     readout: Callable[[Cursor], str] | None = None
+    morphs: bool = False  # it depends on ViewOptions.morph
 
 
 def xy(x: object, y: object) -> np.ndarray:

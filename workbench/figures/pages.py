@@ -8,6 +8,7 @@ from workbench.core.evidence import (
     Alignment,
     Barcode,
     Contributions,
+    Deformation,
     Evidence,
     PictureWall,
     PixelDifference,
@@ -16,6 +17,7 @@ from workbench.core.evidence import (
 )
 from workbench.engine.explanation import Explanation
 from workbench.figures.alignment import alignment_page
+from workbench.figures.deformation import deformation_page
 from workbench.figures.linear import contributions_page, projection_page
 from workbench.figures.model import Page, ViewOptions
 from workbench.figures.pixels import difference_page, steps_page, wall_page
@@ -39,6 +41,7 @@ page_of.register(PixelDifference, difference_page)
 page_of.register(PictureWall, wall_page)
 page_of.register(Contributions, contributions_page)
 page_of.register(Projection, projection_page)
+page_of.register(Deformation, deformation_page)
 page_of.register(Barcode, barcode_page)
 
 
@@ -51,6 +54,9 @@ def evidence_pages(found: Iterable[Evidence], options: ViewOptions) -> list[Page
         page = replace(page, title=evidence.title or page.title, note=note)
         if pages.setdefault(page.title, page) is not page:
             pages[page.title].rows += page.rows
+    for page in pages.values():
+        if [len(row) for row in page.rows] == [4]:  # two by two fills a pane
+            page.rows = [page.rows[0][:2], page.rows[0][2:]]
     return list(pages.values())
 
 

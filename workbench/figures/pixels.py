@@ -19,7 +19,6 @@ from workbench.figures.model import (
     ViewOptions,
     box,
     cell_at,
-    grid_bounds,
     xy,
 )
 
@@ -39,7 +38,7 @@ def picture_figure(title: str, values: np.ndarray, scale: Scale) -> Figure:
             Picture(values, scale, name="values"),
             Lines(box((columns - 1) / 2, (rows - 1) / 2, columns, rows), "link", 1),
         ],
-        grid_bounds(rows, columns),
+        (-1, columns, -1, rows),
         square=True,
         downward=True,
         bar=scale if scale.label else None,

@@ -156,10 +156,13 @@ def _bars(
             Lines(xy([0, scale, scale], [scale, scale, end]), "cursor", 1.5, dashed=True),
         ]
     else:
-        many = counts > 1
+        many = counts > 1  # their counts are staggered, since the rows are too close for text
+        beside = np.minimum(
+            np.maximum(deaths, scale) + 0.2 * end * (rows % 3) - 0.08 * end, 0.9 * end
+        )
         layers.append(
             Labels(
-                xy(np.minimum(np.maximum(deaths, scale) + 0.11 * end, end * 0.9), rows)[many],
+                xy(np.maximum(beside, 0.12 * end), rows + 0.3)[many],
                 [f"×{n}" for n in counts[many]],
                 "muted",
             )

@@ -4,9 +4,13 @@ from workbench.core.dataset import SampleKind
 from workbench.core.errors import NoInk, WorkbenchError
 from workbench.core.evidence import (
     Alignment,
+    Barcode,
+    Contributions,
+    Deformation,
     Evidence,
     PictureWall,
     PixelDifference,
+    Projection,
     Table,
     Warping,
 )
@@ -38,6 +42,7 @@ __all__ = [
     "Barcode",
     "Classifier",
     "Contributions",
+    "Deformation",
     "Evidence",
     "FeatureKind",
     "Features",

@@ -66,7 +66,7 @@ class Selection:
 
     def set_options(self, **values: Any) -> None:
         self.options = replace(self.options, **values)
-        self._explain()
+        self._explain(dragging=True)
 
     def _start_over(self) -> None:
         """Drop all that pointed into the old data set, and show a sample of the new one."""

@@ -18,7 +18,7 @@ from workbench.algorithms.dtw.recurrence import (
     state_size,
     sweep,
 )
-from workbench.algorithms.jit import inlined, kernel
+from workbench.algorithms.jit import allocating, inlined, kernel
 from workbench.algorithms.lanes import LANES, fill, load, scratch, splat, store, where_less, width
 from workbench.algorithms.parallel import THREADS, chunks, parallel_map
 from workbench.core import limits
@@ -133,7 +133,7 @@ def _by_length(offsets: np.ndarray, members: np.ndarray) -> np.ndarray:
     return order
 
 
-@inlined
+@allocating
 def _centred(
     values: np.ndarray, rules: Rules, like: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, float]:
@@ -176,7 +176,9 @@ def _lay_constraints(
     spans: np.ndarray, lane_spans: np.ndarray, weights: np.ndarray, passable: np.ndarray,
 ) -> None:  # fmt: skip
     """Each lane's own band and weights, and in `spans` the union of the bands."""
-    longest = lengths.max()
+    longest = 0
+    for m in lengths:
+        longest = max(longest, m)
     for lane in range(len(lengths)):
         m = lengths[lane]
         if lane and m == lengths[lane - 1]:

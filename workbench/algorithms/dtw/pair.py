@@ -20,7 +20,7 @@ from workbench.algorithms.dtw.recurrence import (
     state_size,
     sweep,
 )
-from workbench.algorithms.jit import inlined, kernel
+from workbench.algorithms.jit import allocating, inlined, kernel
 from workbench.algorithms.lanes import store
 from workbench.algorithms.parallel import chunks
 from workbench.core import limits
@@ -141,7 +141,7 @@ def _trace_in_strips(a: np.ndarray, b: np.ndarray, rules: Rules) -> tuple[float,
     return distances[0], np.concatenate(pieces[::-1])
 
 
-@inlined
+@allocating
 def _constraints(n: int, m: int, rules: Rules) -> tuple[np.ndarray, np.ndarray, bool]:
     spans, weights, passable = np.empty((n, 2), np.int64), np.empty(max(n, m)), True
     for i in range(n):

@@ -1,7 +1,7 @@
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCheckBox, QSlider, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QCheckBox, QLabel, QSlider, QStackedWidget, QTabBar, QWidget
 
 from workbench.figures.actions import Cursor
 from workbench.figures.model import Page, nearest_point
@@ -43,11 +43,18 @@ class EvidencePane(QWidget):
         self.state.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._controls = self._path_controls()
         self._controls.hide()
+        self.morph = QSlider(
+            Qt.Orientation.Horizontal, maximum=20, value=10, toolTip="Morph one into the other"
+        )
+        self.morph.valueChanged.connect(lambda step: selection.set_options(morph=step / 20))
+        self._morph_controls = holder(row(QLabel("Reference"), (self.morph, 1), QLabel("Query")))
+        self._morph_controls.hide()
         self.setLayout(
             column(
                 row(self.tabs, (self.state, 1)),
                 (self._stack, 1),
                 self._controls,
+                self._morph_controls,
                 self.readout,
                 self.note,
                 margin=3,
@@ -126,6 +133,7 @@ class EvidencePane(QWidget):
         notes = selection.explanation.notes if selection.explanation else []
         say(self.note, " ".join(filter(None, [page.note, *notes])))
         self._controls.setVisible(bool(page.channels))
+        self._morph_controls.setVisible(page.morphs)
         self.channel.offer(page.channels, min(selection.options.channel, len(page.channels) - 1))
         with QSignalBlocker(self.slider):
             self.slider.setRange(0, max(0, len(page.path) - 1))

@@ -59,7 +59,6 @@ class PipelinePane(QScrollArea):
             section.choice.textActivated.connect(partial(self._change, stage, "plugin"))
             section.form.edited.connect(partial(self._change, stage))
         heading = QLabel("Preset")
-        heading.setFixedWidth(_HEADING_WIDTH)
         self.setWidget(
             holder(column(row(heading, (self.preset, 1)), *self.sections.values(), None, margin=4))
         )
