@@ -143,7 +143,7 @@ def _check_classifier(experiment: Experiment) -> None:
     fitted = experiment.model()
     queries = fitted.queries(experiment.encoded.features.of(np.arange(3)))
     queries.allowed[:, :2] = False
-    readings = fitted.decide(queries)[0]
+    readings = fitted.decide(queries)
     _require(
         (readings["predicted"] == 2).all(),
         "The one class that a gate allows must get a finite score",

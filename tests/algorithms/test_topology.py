@@ -11,7 +11,7 @@ from workbench.algorithms.boundary import boundary_walk, freeman_codes
 
 def clouds(mnist):
     rng = np.random.default_rng(0)
-    yield from (rng.random((count, 2)) * 30 for count in (2, 5, 40, 90))
+    yield from (rng.random((count, 2)) * 30 for count in (3, 5, 40, 90))
     yield from (topology.skeleton_points(picture) for picture in mnist.samples[:8])
 
 

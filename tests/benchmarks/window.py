@@ -75,7 +75,7 @@ def main():
         )
     window = opened()
     settle(window)
-    pad, times = window.draw.pad, []
+    pad, times, barcodes = window.draw.pad, [], []
     for strokes in [*STROKES.values()] * 6:
         pad.clear()
         end = draw(pad, strokes, release=False)
@@ -84,7 +84,10 @@ def main():
         QTest.mouseRelease(pad, LEFT, pos=end)
         until_drawn(window)
         times.append(time.perf_counter() - start)
+        settle(window)
+        barcodes.append(time.perf_counter() - start)
     report("pen-up to all views drawn", times)
+    report("pen-up to the barcode drawn", barcodes)
     settle(window)
     view, times = figure(window.evidence, "Cost matrix"), []
     for step in range(3, 60):

@@ -31,7 +31,7 @@ def test_lda_agrees_with_the_textbook_in_either_space(size):
         rng.normal(size=(20, size)),
     )
     means = np.array([vectors[labels == k].mean(0) for k in range(3)])
-    covariance = np.cov((vectors - means[labels]).T, ddof=3)
+    covariance = np.cov((vectors - means[labels]).T, ddof=0)
     weights = np.linalg.solve(covariance + 0.5 * covariance.trace() / size * np.eye(size), means.T)
     odds = np.exp(queries @ weights - (means @ weights).diagonal() / 2) * np.bincount(labels)
     np.testing.assert_allclose(

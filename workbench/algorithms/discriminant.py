@@ -18,7 +18,7 @@ def fit_discriminants(vectors: np.ndarray, labels: np.ndarray, ridge: float) -> 
     members = (labels == np.arange(len(counts))[:, None]).astype(np.float32)
     means = (members @ vectors) / counts[:, None].astype(np.float32)
     centre = counts @ means / count
-    offsets, freedom = (means - centre).T, max(count - len(counts), 1)
+    offsets = (means - centre).T
     if count < size:  # Woodbury: solve among the samples, and never form the size × size matrix
         spread = vectors - means[labels]
         scatter = (spread @ spread.T).astype(np.float64)
@@ -39,9 +39,9 @@ def fit_discriminants(vectors: np.ndarray, labels: np.ndarray, ridge: float) -> 
             inner = linalg.cho_solve(
                 factor, spread @ offsets.astype(np.float32), check_finite=False
             )
-            weights = (offsets - (inner.T.astype(np.float32) @ spread).T) * (freedom / shrink)
+            weights = (offsets - (inner.T.astype(np.float32) @ spread).T) * (count / shrink)
         else:
-            weights = linalg.cho_solve(factor, offsets, check_finite=False) * freedom
+            weights = linalg.cho_solve(factor, offsets, check_finite=False) * count
     between = offsets.T @ weights
     strengths, directions = np.linalg.eigh(between)
     leading = np.arange(-1, -3, -1) % len(counts)

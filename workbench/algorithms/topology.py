@@ -128,34 +128,42 @@ def _closest_bar(bars: np.ndarray, which: int, found: np.ndarray) -> int:
 
 def rips_feature(points: np.ndarray, bars: np.ndarray, which: int) -> np.ndarray:
     """What a bar stands for: the points of a component just before it merges, or a closed loop."""
-    from scipy.sparse.csgraph import connected_components, shortest_path
+    from scipy.sparse.csgraph import connected_components
 
-    dimension, _, death = bars[which]
+    dimension, birth, death = bars[which]
     if np.isinf(death):
         return points
-    # Pixels tie at every distance. A tiny shake gives each bar one birth edge and one death edge.
+    # Pixels tie at every distance. A tiny shake gives each bar one edge that ends it.
     distances = point_distances(points + np.random.default_rng(0).uniform(0, 1e-4, points.shape))
-    reach = death + 0.01
-    tree = _gudhi().SimplexTree.create_from_array(distances, max_filtration=reach)
+    found = _rips(distances, input_type="full distance matrix")[int(dimension)]
+    fatal = found[_closest_bar(bars, which, found), 1]
+    a, b = np.unravel_index(np.abs(distances - fatal).argmin(), distances.shape)
     if dimension == 1:
-        tree.collapse_edges()
-        tree.expansion(2)
-    tree.compute_persistence(homology_coeff_field=2, persistence_dim_max=tree.dimension() < 2)
-    merges, loops, *_ = tree.flag_persistence_generators()
-    if dimension == 0:
-        lengths = distances[merges[:, 1], merges[:, 2]]
-        _, a, b = merges[_closest_bar(bars, which, np.stack([0 * lengths, lengths], 1))]
-        parts = connected_components(distances < distances[a, b])[1]
-        return points[min(parts == parts[a], parts == parts[b], key=np.count_nonzero)]
-    edges = loops[0]
-    ends = np.stack([distances[edges[:, 0], edges[:, 1]], distances[edges[:, 2], edges[:, 3]]], 1)
-    a, b = edges[_closest_bar(bars, which, ends), :2]
-    earlier = np.where(distances < distances[a, b], distances**2, 0)  # squared: hug the stroke
-    before = shortest_path(earlier, directed=False, indices=a, return_predecessors=True)[1]
-    loop = [b]
-    while loop[-1] != a:
-        loop.append(before[loop[-1]])
-    return points[[*loop, b]]
+        return _loop_round(points, (points[a] + points[b]) / 2 + 0.01, birth + 0.01)
+    parts = connected_components(distances < distances[a, b])[1]
+    return points[min(parts == parts[a], parts == parts[b], key=np.count_nonzero)]
+
+
+def _loop_round(points: np.ndarray, centre: np.ndarray, scale: float) -> np.ndarray:
+    """The tightest closed path round `centre` in steps of at most `scale`.
+
+    It is a shortest path between two copies of the graph, joined where edges cross a ray.
+    """
+    from scipy.sparse.csgraph import dijkstra
+
+    distances, angles = point_distances(points), np.arctan2(*(points - centre).T)
+    lengths = np.where(distances <= scale, distances**2, 0)  # squared, to hug the stroke
+    crossing = (np.abs(angles[:, None] - angles) > np.pi) * lengths
+    starts = np.flatnonzero(crossing.any(1))
+    if not len(starts):
+        return points[:0]
+    sheets = np.block([[lengths - crossing, crossing], [crossing, lengths - crossing]])
+    far, before = dijkstra(sheets, indices=starts, return_predecessors=True)
+    best = far[np.arange(len(starts)), starts + len(points)].argmin()
+    loop = [starts[best] + len(points)]
+    while before[best, loop[-1]] >= 0:
+        loop.append(before[best, loop[-1]])
+    return points[np.array(loop) % len(points)]
 
 
 def cubical_feature(picture: np.ndarray, bars: np.ndarray, which: int) -> np.ndarray:

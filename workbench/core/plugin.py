@@ -145,6 +145,13 @@ class Gate(Plugin):
     rarest: float = parameter(
         0.002, "A class is admitted only if at least this share of its references agree.", 0, 1
     )
+    lift: float | None = parameter(
+        1.25,
+        "No admitted class fits, and all compete, when the best costs this many times more "
+        "than the best of all; none never lifts the gate.",
+        1,
+        100,
+    )
 
     @abstractmethod
     def signatures(self, pictures: np.ndarray) -> np.ndarray:

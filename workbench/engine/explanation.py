@@ -80,7 +80,10 @@ def explain(
     glyph, steps = stages.glyph(subject.sample, nudge)
     fitted = experiment.model_for(subject.index)
     query, notes = _query(fitted, subject, glyph)
-    (reading,), scores = fitted.decide(query)
+    gated = not query.allowed.all()
+    (reading,), scores = fitted.decide(query), fitted.model.score(query)
+    if gated and query.allowed.all():
+        notes.append("But no admitted class fits, so the gate was lifted and all compete.")
     classes = fitted.references.classes
     result = Explanation(
         subject, glyph, steps, classes, scores, query.allowed[0], reading, notes=notes

@@ -61,7 +61,7 @@ def extract_signatures(gate: Gate, samples: np.ndarray, keep: bool = True) -> Ex
     def encode(some: np.ndarray) -> np.ndarray:
         return np.asarray(gate.signatures(some), np.int64).reshape(len(some), -1)
 
-    recipe = (code_version(type(gate)), gate.model_dump(exclude={"rarest"}))
+    recipe = (code_version(type(gate)), gate.model_dump(exclude=set(Gate.model_fields)))
     return _extract(gate.signature_name, encode, samples, recipe if keep else None)
 
 

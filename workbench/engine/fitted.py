@@ -1,7 +1,7 @@
 """A pipeline fitted to some references of a data set, and its readings of other samples."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -112,8 +112,20 @@ class Fitted:
             allowed = self.gate_table.allowed(signatures)
         return Queries(self.adapted(features), allowed, np.full(len(features), itself))
 
-    def decide(self, queries: Queries) -> tuple[np.ndarray, Scores]:
-        """Readings, without their index and truth, and the scores that they came from."""
+    def decide(self, queries: Queries) -> np.ndarray:
+        """Readings, without index and truth. Where the gate is lifted, `queries.allowed` opens."""
+        readings = self._decide(queries)
+        if not (gate := self.stages.gate) or queries.allowed.all():
+            return readings
+        ungated = self._decide(replace(queries, allowed=np.ones_like(queries.allowed)))
+        lifted = readings["predicted"] == UNREAD
+        if gate.lift:
+            lifted |= (readings["cost"] > gate.lift * ungated["cost"]) & (ungated["nearest"] >= 0)
+        queries.allowed[lifted], readings[lifted] = True, ungated[lifted]
+        readings["ungated"] = ungated["predicted"]
+        return readings
+
+    def _decide(self, queries: Queries) -> np.ndarray:
         scores = self.model.score(queries)
         if np.shape(scores.values) != queries.allowed.shape:
             raise WorkbenchError(
@@ -141,7 +153,7 @@ class Fitted:
         if scores.nearest is not None:
             nearest = scores.nearest[rows, first]
             readings["nearest"] = np.where(nearest < 0, -1, self.members[nearest])
-        return readings, scores
+        return readings
 
     def read(self, encoded: Encoded, samples: np.ndarray) -> tuple[np.ndarray, dict[int, str]]:
         """A reading for each of these ascending samples, and the reason for each that has none."""
@@ -150,11 +162,7 @@ class Fitted:
         def decide_some(part: slice) -> np.ndarray:
             features = encoded.features.of(good[part])
             signatures = encoded.signatures.of(good[part]) if encoded.signatures else None
-            readings = ungated = self.decide(self.queries(features))[0]
-            if signatures is not None:
-                readings = self.decide(self.queries(features, signatures))[0]
-                readings["ungated"] = ungated["predicted"]
-            return readings
+            return self.decide(self.queries(features, signatures))
 
         raised: dict[int, str] = {}
         readings = blank_readings(len(samples))

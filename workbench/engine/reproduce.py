@@ -102,7 +102,7 @@ def _fonts() -> Iterator[Comparison]:
             {"classifier.cost": "circular"},
             ("future work", "future work"),
         ),
-        ("Unseen fonts, no band", {"classifier.radius": None}, ("not stated", "not stated")),
+        ("Unseen fonts, gate never lifted", {"gate.lift": None}, ("85 %", "92 %")),
     ]
     for name, settings, sources in variants:
         for preset, source, draws in zip(

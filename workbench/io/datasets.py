@@ -16,7 +16,11 @@ from workbench.io.tables import read_table
 from workbench.io.ts import read_ts
 
 PRINTED_FOLDER = workbench_resources.ROOT / "printed"
-BUNDLED = {"mnist": workbench_resources.ROOT / "mnist", "printed": PRINTED_FOLDER / "size-350.npz"}
+BUNDLED = {
+    "mnist": workbench_resources.ROOT / "mnist",
+    "printed": PRINTED_FOLDER / "size-350.npz",
+    "digits": workbench_resources.ROOT / "reading" / "styles.npz",  # these, after all of MNIST
+}
 # Where one part comes in several formats, the earliest of these is read.
 DATA_SUFFIXES = (".ts", ".tsv", ".csv", ".txt", ".data", ".train", ".test")
 _PART = re.compile(r"(?<![a-z])(?:(train(?:ing)?)|test(?:ing)?|t10k)(?![a-z])", re.IGNORECASE)
@@ -31,6 +35,8 @@ def read_dataset(source: str | Path, options: ReadOptions | None = None) -> Data
             f"{source}: no such file or folder (bundled sets: {', '.join(BUNDLED)})"
         )
     dataset = _read(path, options)
+    if bundled and source == "digits":
+        dataset = _read(BUNDLED["mnist"], options).joined(dataset)
     if options.transpose and dataset.kind == "image":
         dataset = replace(dataset, samples=stack([sample.T for sample in dataset.samples]))
     return replace(dataset, name=str(source) if bundled else path.resolve().name)

@@ -1,0 +1,108 @@
+"""The chance that a reading is right, calibrated on references held out from the model.
+
+It is the product of two logistic curves: that the ink is a glyph of this alphabet at all, learnt
+against made-up blots, scribbles, run-together pairs and turned glyphs; and that a glyph is read
+as the right class.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from workbench.algorithms.ink import cropped, resized
+from workbench.core.dataset import digest, stack
+from workbench.core.plugin import Arrays
+from workbench.core.result import UNREAD
+from workbench.engine import cache
+from workbench.engine.experiment import Experiment
+from workbench.engine.fitted import Fitted
+from workbench.engine.registry import code_version
+from workbench.engine.splits import find_groups
+
+_HELD_OUT = 3000
+_FEWEST = 10
+# Where a set is too small to say otherwise: weights of 1, the margin and the relative log cost.
+_PRIORS = {"glyph": np.array([3.0, 4.0, -4.0]), "right": np.array([0.0, 10.0, 0.0])}
+
+
+@dataclass(frozen=True)
+class Calibration:
+    usual_costs: np.ndarray  # by class
+    glyph: np.ndarray
+    right: np.ndarray
+
+    def confidence(self, readings: np.ndarray) -> np.ndarray:
+        clues = _clues(readings, self.usual_costs)
+        return _logistic(clues @ self.glyph) * _logistic(clues @ self.right) * (readings["predicted"] != UNREAD)
+
+
+def calibration_of(experiment: Experiment) -> Calibration:
+    stages = experiment.stages
+    key = digest(
+        "calibration", experiment.encoded.features.key, experiment.dataset.fingerprint, experiment.spec,
+        experiment.protocol.per_class, experiment.protocol.seed, code_version(type(stages.classifier)),
+    )  # fmt: skip
+    return experiment.once("calibration", lambda: Calibration(**cache.cached(key, lambda: _calibrate(experiment))))
+
+
+def _calibrate(experiment: Experiment) -> Arrays:
+    dataset, rng = experiment.dataset, np.random.default_rng(experiment.protocol.seed)
+    members = experiment.model().members
+    groups = find_groups(dataset.take(members), "auto")
+    if len(np.unique(groups)) < 5:  # such as glyphs from one page
+        groups = np.arange(len(members))
+    order = rng.permutation(groups.max() + 1)[groups]
+    held = order < np.quantile(order, min(0.25, _HELD_OUT / len(members)))
+    unfitted = {"usual_costs": np.full(len(dataset.classes), np.nan), **_PRIORS}
+    if held.sum() < _FEWEST:
+        return unfitted
+    model = Fitted(experiment.stages, dataset, experiment.encoded, members[~held], experiment.protocol.seed)
+    real = model.read(experiment.encoded, members[held])[0]
+    right = real["predicted"] == dataset.labels[members[held]]
+    costs = [real["cost"][right & (real["predicted"] == label)] for label in range(len(dataset.classes))]
+    overall = np.median(real["cost"][right]) if right.any() else np.nan
+    usual = np.array([np.median([*some, overall]) for some in costs])
+    pictures = dataset.samples[members[held]]
+    fakes = model.read_new(stack([_fake(pictures, k, rng) for k in range(max(40, len(real) // 8))]))[0]
+    clues = _clues(np.concatenate([real, fakes]), usual)
+    return {
+        "usual_costs": usual,
+        "glyph": _fit_logistic(clues, np.arange(len(clues)) < len(real), _PRIORS["glyph"]),
+        "right": _fit_logistic(clues[: len(real)], right, _PRIORS["right"]),
+    }
+
+
+def _clues(readings: np.ndarray, usual_costs: np.ndarray) -> np.ndarray:
+    with np.errstate(all="ignore"):
+        unusual = np.log(readings["cost"] / usual_costs[readings["predicted"]])
+    return np.stack([np.ones(len(readings)), readings["margin"].clip(0, 0.6), np.nan_to_num(unusual).clip(-1, 5)], 1)
+
+
+def _logistic(values: np.ndarray) -> np.ndarray:
+    return 0.5 + 0.5 * np.tanh(values / 2)
+
+
+def _fit_logistic(clues: np.ndarray, outcomes: np.ndarray, prior: np.ndarray) -> np.ndarray:
+    """The most probable weights under a Gaussian prior, which keeps small sets sensible."""
+    from scipy.optimize import minimize
+
+    pull, signs = np.array([0.1, 0.01, 0.1]), np.where(outcomes, 1, -1)
+
+    def loss(weights: np.ndarray) -> float:
+        return np.logaddexp(0, -signs * (clues @ weights)).sum() + pull @ (weights - prior) ** 2 / 2
+
+    return minimize(loss, prior).x
+
+
+def _fake(pictures: np.ndarray, number: int, rng: np.random.Generator) -> np.ndarray:
+    first, second = (resized(cropped(pictures[k]), 48, 36) for k in rng.integers(len(pictures), size=2))
+    canvas, points = np.zeros((64, 64), np.uint8), rng.integers(8, 56, (7, 2)).astype(np.int32)
+    match number % 4:
+        case 0:
+            return np.hstack([first, second])
+        case 1:
+            return np.maximum(resized(np.ascontiguousarray(first.T), 48, 36), second[::-1] * (number % 8 == 1))
+        case 2:
+            return cv2.polylines(canvas, [points], False, 255, 4)
+    return cv2.fillConvexPoly(canvas, cv2.convexHull(points), 255)
