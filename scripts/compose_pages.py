@@ -38,19 +38,32 @@ def compose(
             x = left + glyph.shape[1]
             if "boxes" in kinds or "form" in kinds:
                 half = np.array((0.44, 0.5) if "boxes" in kinds else (0.5, 0.65)) * step
-                corners = [np.rint(((column + 2) * step, middle) + side * half).astype(int) for side in (-1, 1)]
+                corners = [
+                    np.rint(((column + 2) * step, middle) + side * half).astype(int)
+                    for side in (-1, 1)
+                ]
                 cv2.rectangle(print_ink, *corners, 0.85, 3)
     if {"ruled", "dark ruled", "squared"} & {*kinds}:
         spacing = int(step * (0.55 if "squared" in kinds else 1.3))
         for line in range(2):
-            print_ink[int(1.5 * step * 1.3) % spacing + line :: spacing] = 0.8 if "dark ruled" in kinds else 0.3
+            print_ink[int(1.5 * step * 1.3) % spacing + line :: spacing] = (
+                0.8 if "dark ruled" in kinds else 0.3
+            )
             print_ink[:, line::spacing] += 0.3 * ("squared" in kinds)
-    pen = np.array([(0.85, 0.85, 0.8), (0.85, 0.75, 0.4), (0.3, 0.8, 0.8)][seed % 3]) * (0.3 if "faint" in kinds else 1)
-    page = (1 - ink[..., None] * pen) * (1 - print_ink.clip(0, 0.9)[..., None] * (1, 0.9, 0.7)) * (240, 236, 226)
+    pen = np.array([(0.85, 0.85, 0.8), (0.85, 0.75, 0.4), (0.3, 0.8, 0.8)][seed % 3]) * (
+        0.3 if "faint" in kinds else 1
+    )
+    page = (
+        (1 - ink[..., None] * pen)
+        * (1 - print_ink.clip(0, 0.9)[..., None] * (1, 0.9, 0.7))
+        * (240, 236, 226)
+    )
     return _photographed(page.astype(np.float32), kinds, rng), lines
 
 
-def _glyph(sample: np.ndarray, step: int, kinds: Collection[str], rng: np.random.Generator) -> np.ndarray:
+def _glyph(
+    sample: np.ndarray, step: int, kinds: Collection[str], rng: np.random.Generator
+) -> np.ndarray:
     zoom = step * rng.uniform(0.52, 0.66) / 20
     glyph = cv2.resize(sample, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
     if "thin" in kinds:
@@ -78,16 +91,28 @@ def _photographed(page: np.ndarray, kinds: Collection[str], rng: np.random.Gener
         desk = (grain * (120, 90, 60)).astype(np.float32)
         page = cv2.warpPerspective(page, view, size, desk, borderMode=cv2.BORDER_TRANSPARENT)
     if "shadow" in kinds:
-        light = cv2.resize(rng.uniform(0.4, 1, (3, 3)).astype(np.float32), size, interpolation=cv2.INTER_CUBIC)
+        light = cv2.resize(
+            rng.uniform(0.4, 1, (3, 3)).astype(np.float32), size, interpolation=cv2.INTER_CUBIC
+        )
         page *= light[..., None]
     if "hard shadow" in kinds:
         y, x = np.indices(page.shape[:2])
-        page *= 0.75 + 0.25 * np.tanh((x + rng.normal(0, 0.6) * (y - size[1] / 2) - size[0] / 2) / 5)[..., None]
-    page = cv2.GaussianBlur(page, (0, 0), 3 if "blurred" in kinds else 0.7) + rng.normal(0, 3, (*page.shape[:2], 1))
+        page *= (
+            0.75
+            + 0.25
+            * np.tanh((x + rng.normal(0, 0.6) * (y - size[1] / 2) - size[0] / 2) / 5)[..., None]
+        )
+    page = cv2.GaussianBlur(page, (0, 0), 3 if "blurred" in kinds else 0.7) + rng.normal(
+        0, 3, (*page.shape[:2], 1)
+    )
     return (255 - page if "inverted" in kinds else page).clip(0, 255).astype(np.uint8)
 
 
 if __name__ == "__main__":
     sample, text = compose(wb.load_dataset("mnist"), ("ruled", "shadow", "desk"), seed=1)
-    cv2.imwrite(str(Path(__file__).parents[1] / "resources/reading/sample-page.jpg"), sample[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 80])
+    cv2.imwrite(
+        str(Path(__file__).parents[1] / "resources/reading/sample-page.jpg"),
+        sample[..., ::-1],
+        [cv2.IMWRITE_JPEG_QUALITY, 80],
+    )
     print(*text, sep="\n")

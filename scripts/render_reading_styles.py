@@ -50,7 +50,9 @@ def written(outline: str, rng: np.random.Generator) -> np.ndarray:
         knots = np.array([point.split(",") for point in stroke.split()], float)
         knots += 6 * np.sin(knots @ waves + phases) + rng.normal(0, 1.5, knots.shape)
         curve = make_interp_spline(np.linspace(0, 1, len(knots)), knots, k=2)(np.linspace(0, 1, 40))
-        cv2.polylines(canvas, [((curve - 50) @ pose + 110).astype(np.int32)], False, 255, pen, cv2.LINE_AA)
+        cv2.polylines(
+            canvas, [((curve - 50) @ pose + 110).astype(np.int32)], False, 255, pen, cv2.LINE_AA
+        )
     return canvas
 
 
@@ -67,7 +69,9 @@ def main() -> None:
     rng, printed = np.random.default_rng(0), wb.load_dataset("printed")
     rows = [(written(outline, rng), label, "") for label, outline in STYLES for _ in range(COPIES)]
     for look in ((80, 0.5, 1), (36, 1.0, 1), (22, 1.4, 1), (40, 0.8, 0.72)):
-        rows += zip((printed_as(glyph, *look) for glyph in printed.samples), printed.texts, printed.groups)
+        rows += zip(
+            (printed_as(glyph, *look) for glyph in printed.samples), printed.texts, printed.groups
+        )
     pictures, labels, groups = zip(*rows)
     framed = normalise_all(stack(pictures), Normalise(pen="even"))
     styles = Dataset.of(framed, labels, name="styles", groups=groups)

@@ -8,7 +8,14 @@ if TYPE_CHECKING:
     from workbench.algorithms.topology import betti_numbers
     from workbench.core.dataset import Dataset
     from workbench.core.errors import WorkbenchError
-    from workbench.engine.api import evaluate, load_dataset, load_pipeline
+    from workbench.engine.api import (
+        evaluate,
+        load_dataset,
+        load_pipeline,
+        page_reader,
+        read_page,
+        save_dataset,
+    )
 
 __all__ = [
     "Dataset",
@@ -19,6 +26,9 @@ __all__ = [
     "evaluate",
     "load_dataset",
     "load_pipeline",
+    "page_reader",
+    "read_page",
+    "save_dataset",
 ]
 
 _HOMES = {

@@ -20,12 +20,18 @@ _PEN_RANGE = {"limit": (0.10, 0.17), "even": (0.125, 0.125)}
 def normalise_all(pictures: np.ndarray, settings: Normalise) -> np.ndarray:
     """[picture, size, size]. A blank picture stays blank."""
     size = _size(pictures[0], settings)
-    foreign = settings.frame == "whole" and settings.own_shape not in (None, (size, size))
-    if pictures.shape[1:] == (size, size) and settings.frame != "stretch" and not foreign:
-        framed = pictures.copy()
-        pending = np.flatnonzero(~_in_form(framed)) if settings.frame == "centre" else np.arange(0)
-    else:
-        framed, pending = np.empty((len(pictures), size, size), np.uint8), np.arange(len(pictures))
+    framed, fitting = np.empty((len(pictures), size, size), np.uint8), np.zeros(len(pictures), bool)
+    if settings.frame == "centre" or (
+        settings.frame == "whole" and settings.own_shape in (None, (size, size))
+    ):
+        if pictures.shape[1:] == (size, size):
+            framed[:], fitting[:] = pictures, True
+        elif pictures.dtype == object:
+            fitting[:] = [picture.shape == (size, size) for picture in pictures]
+            framed[fitting] = np.reshape(pictures[fitting].tolist(), (-1, size, size))
+    if settings.frame == "centre" and fitting.any():
+        fitting &= _in_form(framed)
+    pending = np.flatnonzero(~fitting)
     for index in pending:
         framed[index] = _framed(pictures[index], size, settings, [])
     return (
@@ -127,6 +133,10 @@ def with_pen(ink: np.ndarray, thinnest: float, thickest: float, side: int) -> np
     width = stroke_width(mask)
     # Widening the stroke widens the glyph with it, so the share applies to the length between.
     least, most = ((side - width) * share / (1 - share) for share in (thinnest, thickest))
+    length = np.count_nonzero(mask) / max(width, 1e-3)
+    if length > 1.8 * side:  # a narrow or intricate glyph would clog under the usual pen
+        room = 0.7 * cv2.contourArea(cv2.convexHull(cv2.findNonZero(mask.view(np.uint8)))) / length
+        least = min(least, max(room, 0.55 * least))
     if width < least:
         ink = _within(mask, (least - width) / 2)
     elif width > most:

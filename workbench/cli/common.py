@@ -25,6 +25,9 @@ PipelineOption = Annotated[
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="STAGE.NAME=VALUE", help="Change a parameter.")
 ]
+Train = Annotated[
+    str | None, typer.Option(metavar="DATA", help="The references; by default, `digits`.")
+]
 Folds = Annotated[int | None, typer.Option(help="Cross-validate with this many folds.")]
 Groups = Annotated[
     str, typer.Option(metavar="auto|none|REGEX", help="What stays together in one fold.")

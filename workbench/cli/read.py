@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from workbench.cli import common
-from workbench.cli.common import app, complain, parsed, print_json, showing_progress
+from workbench.cli.common import app, complain, parsed, showing_progress
 from workbench.core.errors import WorkbenchError
 
 
@@ -12,44 +12,37 @@ from workbench.core.errors import WorkbenchError
 def read(
     images: Annotated[list[Path], typer.Argument(metavar="IMAGE...")],
     pipeline: common.PipelineOption = None,
-    train: Annotated[
-        str, typer.Option(metavar="DATA", help="The references to read by.")
-    ] = "mnist",
+    train: common.Train = None,
     settings: common.Settings = None,
     as_json: common.Json = False,
 ) -> None:
-    """Read pictures of one glyph each."""
-    import cv2
+    """Read the glyphs of pictures and PDFs. --set also takes scan.NAME=VALUE."""
+    import json
 
-    from workbench.algorithms.ink import grey_of, ink_of
-    from workbench.engine.api import experiment_of
-    from workbench.io.pictures import read_pages
+    from workbench.core.progress import portion
+    from workbench.engine.api import page_reader
 
-    pages, failed = [], False
+    failed, separator = False, "["
     with showing_progress():
-        model = experiment_of(train, pipeline, settings=parsed(settings)).model()
-        for path in images:
+        reader = page_reader(pipeline, train, parsed(settings))
+        for done, path in enumerate(images):
             try:
-                for number, pixels in enumerate(read_pages(path), 1):
-                    ink = ink_of(grey_of(pixels))
-                    glyphs = [
-                        {
-                            "box": cv2.boundingRect(ink),
-                            "label": model.dataset.classes[reading["predicted"]],
-                            "confidence": reading["margin"],
-                        }
-                        for reading in model.read_new(ink[None])[0]
-                        if reading["predicted"] >= 0
-                    ]
-                    lines = [glyph["label"] for glyph in glyphs]
-                    pages.append(
-                        {"file": str(path), "page": number, "lines": lines, "glyphs": glyphs}
-                    )
-                    if not as_json:
-                        print(f"{path}: {''.join(lines) or 'No ink'}")
+                with portion(done, done + 1, len(images)):
+                    for page in reader.read_file(
+                        path
+                    ):  # printed as they come, to hold one at a time
+                        if as_json:
+                            print(separator, json.dumps(page.to_json()), sep="", flush=True)
+                            separator = ","
+                            continue
+                        if len(images) > 1 or page.page > 1:
+                            print(f"==> {path}, page {page.page} <==")
+                        print("\n".join(page.lines), flush=True) if page.lines else complain(
+                            f"{path}: No ink"
+                        )
             except WorkbenchError as error:
                 complain(str(error))
                 failed = True
     if as_json:
-        print_json(pages)
+        print("[]" if separator == "[" else "]")
     raise typer.Exit(int(failed))

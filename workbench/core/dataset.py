@@ -33,6 +33,8 @@ class Dataset:
     names: np.ndarray = field(repr=False)  # file names; "" where there are none
     excluded: np.ndarray = field(repr=False)  # kept in the set, but neither learnt nor tested
     notes: tuple[str, ...] = ()  # what the reader skipped or assumed
+    origin: str = ""  # the bundled name or the path from which it was read
+    edited: bool = False  # it is no longer what `origin` holds
 
     @classmethod
     def of(
@@ -95,11 +97,15 @@ class Dataset:
     def take(self, which: slice | np.ndarray) -> "Dataset":
         columns = ("samples", "labels", "test", "groups", "names", "excluded")
         changes: dict[str, Any] = {key: getattr(self, key)[which] for key in columns}
-        return replace(self, **changes)
+        return replace(self, **changes, edited=True)
 
-    def relabelled(self, texts: np.ndarray) -> "Dataset":
-        classes, labels = encode_labels(texts)
-        return replace(self, classes=classes, labels=labels)
+    def relabelled(self, indices: Sequence[int] | np.ndarray, labels: Sequence[str]) -> "Dataset":
+        if not len(labels):
+            return self
+        texts = self.texts.astype(np.result_type(self.texts, np.array(labels)))
+        texts[np.asarray(indices)] = labels
+        classes, codes = encode_labels(texts)
+        return replace(self, classes=classes, labels=codes, edited=True)
 
     def as_part(self, *, test: bool) -> "Dataset":
         return replace(self, test=np.full(len(self), test))
@@ -112,7 +118,7 @@ class Dataset:
         def both(column: str) -> np.ndarray:
             return np.concatenate([getattr(self, column), getattr(other, column)])
 
-        return Dataset.of(
+        whole = Dataset.of(
             both("samples") if alike else [*self.samples, *other.samples],
             both("texts"),
             name=self.name,
@@ -123,6 +129,7 @@ class Dataset:
             excluded=both("excluded"),
             notes=dict.fromkeys(self.notes + other.notes),
         )
+        return replace(whole, origin=self.origin, edited=True)
 
 
 def encode_labels(labels: np.ndarray) -> tuple[tuple[str, ...], np.ndarray]:

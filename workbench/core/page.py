@@ -14,13 +14,17 @@ DOUBTFUL = 0.8  # a reading with less confidence than this is marked
 
 
 class ScanSettings(Parameters):
-    ink: Literal["auto", "dark", "light"] = parameter("auto", "Whether the ink is darker than the paper.")
+    ink: Literal["auto", "dark", "light"] = parameter(
+        "auto", "Whether the ink is darker than the paper."
+    )
     sheet: bool = parameter(True, "Look for a sheet's edges, and ignore what lies outside them.")
     widest_stroke: float | None = parameter(
         None, "Dark areas wider than this many pixels are shadow; none measures the pen.", 1, 2000
     )
     ruling: bool = parameter(True, "Remove ruled lines, and find the cells of forms.")
-    threshold: float = parameter(0.4, "Ink is what reaches this share of the darkest ink nearby.", 0.05, 0.95)
+    threshold: float = parameter(
+        0.4, "Ink is what reaches this share of the darkest ink nearby.", 0.05, 0.95
+    )
     faintest: float = parameter(0.3, "Drop marks paler than this share of the page's ink.", 0, 1)
     straighten: bool = parameter(True, "Undo the slope of the lines and the sheet's perspective.")
     speck: float = parameter(0.12, "Drop marks smaller than this share of the usual glyph.", 0, 1)
@@ -59,7 +63,10 @@ class PageReading:
     @property
     def lines(self) -> list[str]:
         return [
-            " ".join("".join(mark.text or "?" for mark in word) for _, word in groupby(line, lambda mark: mark.word))
+            " ".join(
+                "".join(mark.text or "?" for mark in word)
+                for _, word in groupby(line, lambda mark: mark.word)
+            )
             for _, line in groupby(self.glyphs, lambda mark: mark.line)
         ]
 

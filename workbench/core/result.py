@@ -46,6 +46,8 @@ class Result:
     failures: dict[int, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     gate_table: Table | None = None
+    groups: np.ndarray | None = None  # a number for each sample of the set, if any were grouped
+    random_accuracy: float | None = None  # what a split that ignores those groups would claim
     seconds: float = 0.0
     dataset: Dataset | None = None
 

@@ -2,18 +2,28 @@
 
 import os
 from collections.abc import Mapping
+from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from workbench.core import limits
 from workbench.core.dataset import Dataset
+from workbench.core.errors import WorkbenchError
+from workbench.core.page import PageReading, ScanSettings
 from workbench.core.result import Result
 from workbench.core.spec import PipelineSpec, Protocol
 from workbench.engine.experiment import Experiment
 from workbench.engine.pipeline import Pipeline
+from workbench.engine.reader import READER_DATA, READER_PRESET, PageReader
 from workbench.io.arrays import dataset_of
 from workbench.io.datasets import read_dataset, with_test_part
 from workbench.io.options import ReadOptions
+from workbench.io.pictures import flattened, read_pages, to_bytes
 from workbench.io.presets import DEFAULT_PRESET, read_spec
+from workbench.io.writers import write_dataset
 
 Data = Dataset | str | Path | tuple[Any, Any]
 PipelineLike = Pipeline | PipelineSpec | str | Path
@@ -76,3 +86,64 @@ def evaluate(
         "seed": seed,
     }
     return experiment_of(data, pipeline, test, settings, **protocol).evaluate()
+
+
+def save_dataset(data: Data, path: str | Path) -> None:
+    """As npz or CSV, by the suffix; with none, as class folders."""
+    write_dataset(load_dataset(data), Path(path))
+
+
+def page_reader(
+    pipeline: PipelineLike | None = None,
+    train: Data | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> PageReader:
+    """Loaded once, it reads any number of pages. `settings` may also hold "scan.…" keys."""
+    settings = settings or {}
+    scanning = {
+        key.removeprefix("scan."): value
+        for key, value in settings.items()
+        if key.startswith("scan.")
+    }
+    others = {key: value for key, value in settings.items() if not key.startswith("scan.")}
+    checked = ScanSettings.checked(scanning, "scan")
+    spec = load_pipeline(pipeline or READER_PRESET, others).spec
+    if train is None:
+        return _default_reader(spec.model_dump_json(), checked)
+    return PageReader(experiment_of(train, spec), checked)
+
+
+@lru_cache(maxsize=1)
+def _default_reader(spec: str, settings: ScanSettings) -> PageReader:
+    return PageReader(experiment_of(READER_DATA, PipelineSpec.model_validate_json(spec)), settings)
+
+
+def read_page(
+    image: str | Path | np.ndarray,
+    pipeline: PipelineLike | None = None,
+    *,
+    train: Data | None = None,
+    page: int = 1,
+    settings: Mapping[str, Any] | None = None,
+) -> PageReading:
+    """Read one page of a picture file or PDF, or a grey, RGB or RGBA array."""
+    if isinstance(image, str | os.PathLike):
+        pixels = next(islice(read_pages(Path(image)), page - 1, None), None) if page > 0 else None
+        if pixels is None:
+            raise WorkbenchError(f"{image} has no page {page}")
+        return page_reader(pipeline, train, settings).read(pixels, str(image), page)
+    pixels = np.asarray(image)
+    if (
+        pixels.ndim < 2
+        or pixels.shape[2:] not in ((), (3,), (4,))
+        or not pixels.size
+        or pixels.dtype.kind not in "fiub"
+    ):
+        raise WorkbenchError(
+            f"A page is a grey, RGB or RGBA array, not one of shape {pixels.shape}"
+        )
+    limits.require_within(pixels.shape[0] * pixels.shape[1], limits.PIXELS, "pixels")
+    pixels = np.ascontiguousarray(
+        flattened(pixels if pixels.dtype == np.uint8 else to_bytes(pixels))
+    )
+    return page_reader(pipeline, train, settings).read(pixels)

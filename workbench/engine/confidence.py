@@ -34,7 +34,11 @@ class Calibration:
 
     def confidence(self, readings: np.ndarray) -> np.ndarray:
         clues = _clues(readings, self.usual_costs)
-        return _logistic(clues @ self.glyph) * _logistic(clues @ self.right) * (readings["predicted"] != UNREAD)
+        return (
+            _logistic(clues @ self.glyph)
+            * _logistic(clues @ self.right)
+            * (readings["predicted"] != UNREAD)
+        )
 
 
 def calibration_of(experiment: Experiment) -> Calibration:
@@ -43,7 +47,9 @@ def calibration_of(experiment: Experiment) -> Calibration:
         "calibration", experiment.encoded.features.key, experiment.dataset.fingerprint, experiment.spec,
         experiment.protocol.per_class, experiment.protocol.seed, code_version(type(stages.classifier)),
     )  # fmt: skip
-    return experiment.once("calibration", lambda: Calibration(**cache.cached(key, lambda: _calibrate(experiment))))
+    return experiment.once(
+        "calibration", lambda: Calibration(**cache.cached(key, lambda: _calibrate(experiment)))
+    )
 
 
 def _calibrate(experiment: Experiment) -> Arrays:
@@ -57,14 +63,20 @@ def _calibrate(experiment: Experiment) -> Arrays:
     unfitted = {"usual_costs": np.full(len(dataset.classes), np.nan), **_PRIORS}
     if held.sum() < _FEWEST:
         return unfitted
-    model = Fitted(experiment.stages, dataset, experiment.encoded, members[~held], experiment.protocol.seed)
+    model = Fitted(
+        experiment.stages, dataset, experiment.encoded, members[~held], experiment.protocol.seed
+    )
     real = model.read(experiment.encoded, members[held])[0]
     right = real["predicted"] == dataset.labels[members[held]]
-    costs = [real["cost"][right & (real["predicted"] == label)] for label in range(len(dataset.classes))]
+    costs = [
+        real["cost"][right & (real["predicted"] == label)] for label in range(len(dataset.classes))
+    ]
     overall = np.median(real["cost"][right]) if right.any() else np.nan
     usual = np.array([np.median([*some, overall]) for some in costs])
     pictures = dataset.samples[members[held]]
-    fakes = model.read_new(stack([_fake(pictures, k, rng) for k in range(max(40, len(real) // 8))]))[0]
+    fakes = model.read_new(
+        stack([_fake(pictures, k, rng) for k in range(max(40, len(real) // 8))])
+    )[0]
     clues = _clues(np.concatenate([real, fakes]), usual)
     return {
         "usual_costs": usual,
@@ -76,7 +88,14 @@ def _calibrate(experiment: Experiment) -> Arrays:
 def _clues(readings: np.ndarray, usual_costs: np.ndarray) -> np.ndarray:
     with np.errstate(all="ignore"):
         unusual = np.log(readings["cost"] / usual_costs[readings["predicted"]])
-    return np.stack([np.ones(len(readings)), readings["margin"].clip(0, 0.6), np.nan_to_num(unusual).clip(-1, 5)], 1)
+    return np.stack(
+        [
+            np.ones(len(readings)),
+            readings["margin"].clip(0, 0.6),
+            np.nan_to_num(unusual).clip(-1, 5),
+        ],
+        1,
+    )
 
 
 def _logistic(values: np.ndarray) -> np.ndarray:
@@ -96,13 +115,17 @@ def _fit_logistic(clues: np.ndarray, outcomes: np.ndarray, prior: np.ndarray) ->
 
 
 def _fake(pictures: np.ndarray, number: int, rng: np.random.Generator) -> np.ndarray:
-    first, second = (resized(cropped(pictures[k]), 48, 36) for k in rng.integers(len(pictures), size=2))
+    first, second = (
+        resized(cropped(pictures[k]), 48, 36) for k in rng.integers(len(pictures), size=2)
+    )
     canvas, points = np.zeros((64, 64), np.uint8), rng.integers(8, 56, (7, 2)).astype(np.int32)
     match number % 4:
         case 0:
             return np.hstack([first, second])
         case 1:
-            return np.maximum(resized(np.ascontiguousarray(first.T), 48, 36), second[::-1] * (number % 8 == 1))
+            return np.maximum(
+                resized(np.ascontiguousarray(first.T), 48, 36), second[::-1] * (number % 8 == 1)
+            )
         case 2:
             return cv2.polylines(canvas, [points], False, 255, 4)
     return cv2.fillConvexPoly(canvas, cv2.convexHull(points), 255)

@@ -80,6 +80,12 @@ class Experiment:
             fold = NO_FOLD
         return self.model(fold)
 
+    def predict(self, others: Dataset) -> tuple[np.ndarray, dict[int, str]]:
+        """A label for each sample of another set; where it is empty, the reason."""
+        self.stages.require_kind(others.kind)
+        readings, failures = self.model().read_new(others.samples)
+        return np.array([*self.dataset.classes, ""])[readings["predicted"]], failures
+
     def tested(self) -> np.ndarray:
         samples = np.flatnonzero(self.split.fold_of != NO_FOLD)
         return np.sort(

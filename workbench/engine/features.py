@@ -9,7 +9,7 @@ import numpy as np
 
 from workbench.algorithms.normalise import normalise_all
 from workbench.algorithms.parallel import chunks, parallel_map
-from workbench.core.dataset import digest
+from workbench.core.dataset import digest, stack
 from workbench.core.errors import NoInk, WorkbenchError, describe
 from workbench.core.plugin import Arrays, Features, Gate
 from workbench.core.progress import portion
@@ -86,16 +86,19 @@ def _extract(
     what: str, encode: Callable[[np.ndarray], Features], samples: np.ndarray, recipe: object
 ) -> Extracted:
     parts = chunks(len(samples), _ENTRY)
-    keys = [digest(recipe, samples[part]) if recipe else "" for part in parts]
+    batches = [
+        stack(samples[part]) for part in parts
+    ]  # one odd size leaves the other entries as they were
+    keys = [digest(recipe, batch) if recipe else "" for batch in batches]
     key = digest(keys)
     if recipe and (known := _latest.get(what)) and known.key == key:
         return known
     pieces: list[Features] = []
     failures = {}
-    for part, entry in zip(parts, keys):
+    for part, batch, entry in zip(parts, batches, keys):
 
-        def compute(part: slice = part) -> Arrays:
-            return _computed(encode, samples[part], f"Computing {what}")
+        def compute(batch: np.ndarray = batch) -> Arrays:
+            return _computed(encode, batch, f"Computing {what}")
 
         with portion(part.start, part.stop, len(samples)):
             worthwhile = recipe and part.stop - part.start >= _WORTH_CACHING

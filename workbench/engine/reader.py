@@ -18,19 +18,27 @@ READER_DATA = "digits"
 
 
 class PageReader:
-    def __init__(self, experiment: Experiment) -> None:
+    def __init__(self, experiment: Experiment, settings: ScanSettings | None = None) -> None:
+        self._settings = settings or ScanSettings()
         experiment.stages.require_kind("image")
         self._model, self._calibration = experiment.model(), calibration_of(experiment)
         self._names = np.array([*experiment.dataset.classes, ""])
 
     def score(self, pictures: Sequence[np.ndarray]) -> list[tuple[str, float]]:
         readings = self._model.read_new(stack(pictures))[0]
-        return list(zip(self._names[readings["predicted"]].tolist(), self._calibration.confidence(readings).tolist()))
+        return list(
+            zip(
+                self._names[readings["predicted"]].tolist(),
+                self._calibration.confidence(readings).tolist(),
+            )
+        )
 
-    def read(self, pixels: np.ndarray, settings: ScanSettings, file: str = "", page: int = 1) -> PageReading:
-        return PageReading(file, page, find_marks(prepare(pixels, settings), settings, self.score))
+    def read(self, pixels: np.ndarray, file: str = "", page: int = 1) -> PageReading:
+        return PageReading(
+            file, page, find_marks(prepare(pixels, self._settings), self._settings, self.score)
+        )
 
-    def read_file(self, path: Path, settings: ScanSettings) -> Iterator[PageReading]:
+    def read_file(self, path: Path) -> Iterator[PageReading]:
         with naming(path):
             for number, pixels in enumerate(read_pages(path), 1):
-                yield self.read(pixels, settings, str(path), number)
+                yield self.read(pixels, str(path), number)

@@ -41,11 +41,19 @@ def split_dataset(dataset: Dataset, protocol: Protocol) -> Split:
     if has_given_split(dataset, protocol):
         return Split("given", np.where(dataset.usable & dataset.test, 0, NO_FOLD))
     members = np.flatnonzero(dataset.usable)
+    if len(dataset) and not len(members):
+        raise WorkbenchError(
+            f"{dataset.name} has no labels to score against; `workbench predict` gives it some"
+        )
     groups, notes = find_groups(dataset, protocol.groups), []
     distinct, own = np.unique(groups[members], return_inverse=True)
     if len(distinct) < 2:
         what = "groups" if len(members) > 1 else "labelled samples"
         raise WorkbenchError(f"Cross-validating {dataset.name} takes at least two {what}")
+    if dataset.test.any() and not dataset.usable[dataset.test].any():
+        notes.append(
+            "The test part has no labels, so the rest is cross-validated; see `workbench predict`."
+        )
     wanted = protocol.folds or DEFAULT_FOLDS
     folds, labels = min(wanted, len(distinct)), dataset.labels[members]
     if folds < wanted:

@@ -11,9 +11,9 @@ from workbench.core.dataset import Dataset, SampleKind
 from workbench.core.errors import NoInk, WorkbenchError
 from workbench.core.plugin import Classifier, Gate, Glyph, Representation
 from workbench.core.series import Series
-from workbench.core.spec import Normalise, PipelineSpec, SuitedNormalise
+from workbench.core.spec import STAGES, Normalise, PipelineSpec, SuitedNormalise
 from workbench.engine.registry import registry
-from workbench.io.presets import DEFAULT_PRESET
+from workbench.io.presets import DEFAULT_PRESET, preset_names, read_spec
 
 Nudge = tuple[float, float, float]  # right, down, slant
 NO_NUDGE: Nudge = (0, 0, 0)
@@ -73,7 +73,7 @@ class Stages:
             "size": size,
             "shape": shape if count > len(shapes) / 2 else None,
         }
-        return replace(self, normalise=SuitedNormalise(**values))
+        return replace(self, normalise=SuitedNormalise.model_validate(values))
 
     def glyph(self, sample: np.ndarray, nudge: Nudge = NO_NUDGE) -> tuple[Glyph, Steps]:
         """One sample through normalisation and representation, keeping what can be shown."""
@@ -92,3 +92,32 @@ class Stages:
             behind = picture if series.picture is None else series.picture
             features = replace(series, values=values, picture=behind)
         return Glyph(picture, features), steps
+
+
+def departures(spec: PipelineSpec) -> tuple[str, dict[str, Any]]:
+    """The preset that a pipeline came from, and the settings that lead from that to it."""
+    stages = Stages.of(spec)
+    preset = (
+        spec.name if spec.name in preset_names() else DEFAULT_PRESET[stages.representation.takes]
+    )
+    base, settings = Stages.of(read_spec(preset)), {}
+    for stage in STAGES:
+        ours, theirs = getattr(stages, stage), getattr(base, stage)
+        if type(ours) is not type(theirs):
+            settings[stage], theirs = ours and ours.name, ours and type(ours)()
+        settings |= {
+            f"{stage}.{name}": value for name, value in ours or () if value != getattr(theirs, name)
+        }
+    return preset, settings
+
+
+def run_title(spec: PipelineSpec | None) -> str:
+    if spec is None:
+        return "imported predictions"
+    preset, settings = departures(spec)
+    return ", ".join(
+        [
+            preset,
+            *(f"{key.rpartition('.')[2]} {str(value).lower()}" for key, value in settings.items()),
+        ]
+    )

@@ -211,7 +211,7 @@ class _AlignmentViews:
         return np.concatenate([edge, edge[:1]])
 
     def costs(self) -> Figure:
-        spent = np.bincount(self.path[:, 0], self.warping.step_costs, self.shape[0])
+        spent: np.ndarray = np.bincount(self.path[:, 0], self.warping.step_costs, self.shape[0])
         outlined = self.query.points is not None
         points = _places(self.query) if outlined else xy(np.arange(len(spent)), spent)
 

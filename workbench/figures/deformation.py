@@ -83,7 +83,7 @@ def morphed(evidence: Deformation, share: float) -> np.ndarray:
         / cv2.GaussianBlur(weight, (0, 0), 1.2)[..., None]
     )
     field = cv2.resize(smooth, None, fx=_ZOOM, fy=_ZOOM)[..., ::-1]
-    grid = (np.stack(np.indices(field.shape[:2])[::-1], -1) + 0.5) / _ZOOM - 0.5
+    grid = (np.moveaxis(np.indices(field.shape[:2])[::-1], 0, -1) + 0.5) / _ZOOM - 0.5
 
     def sampled(picture: np.ndarray, along: float) -> np.ndarray:
         return cv2.remap(picture, (grid + along * field).astype(np.float32), None, cv2.INTER_LINEAR)

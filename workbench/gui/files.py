@@ -10,9 +10,11 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from workbench.gui.dialogs import FormDialog
+from workbench.io.datasets import read_dataset
 from workbench.io.fonts import SUFFIXES as FONT_SUFFIXES
 from workbench.io.fonts import FontOptions
 from workbench.io.presets import write_spec
+from workbench.io.writers import write_dataset, write_predictions
 from workbench.session.state import Session
 
 
@@ -66,6 +68,31 @@ class Files:
         self.ask(
             "Choose fonts", mode, configure, f"Fonts ({' '.join(f'*{s}' for s in FONT_SUFFIXES)})"
         )
+
+    def export_dataset(self, filters: str) -> None:
+        def save(path: Path) -> None:
+            if (dataset := self._session.bench.dataset) is not None:
+                self._session.jobs.start(
+                    f"write {path}", "Writing the data set", lambda: write_dataset(dataset, path)
+                )
+
+        self.ask_to_save("Export the data set", filters, save)
+
+    def predict(self) -> None:
+        def run(source: Path, path: Path) -> None:
+            if experiment := self._session.bench.experiment:
+                self._session.jobs.start(
+                    f"write {path}",
+                    "Predicting",
+                    lambda: write_predictions(
+                        experiment.predict(read_dataset(source))[0].tolist(), path
+                    ),
+                )
+
+        def ask_where(paths: list[Path]) -> None:
+            self.ask_to_save("Save ImageId,Label", "CSV (*.csv)", partial(run, paths[0]))
+
+        self.ask("Choose the unlabelled set", QFileDialog.FileMode.ExistingFile, ask_where)
 
     def load_pipeline(self) -> None:
         load = self._session.bench.load_pipeline

@@ -62,9 +62,12 @@ def open_window(sources: Sequence[str]) -> "Window":
     from workbench.gui.window import Window
 
     window = Window()
-    own_the_process(window)
+    own_the_process(
+        window, lambda: window.keeper.autosave(lambda: window.leave(keep_autosave=True))
+    )
     window.session.open(sources)
     window.show()
+    window.keeper.offer_recovery()
     return window
 
 

@@ -30,18 +30,31 @@ def build_menus(window: "Window") -> None:
     )
     _add(file, "&Open…", files.open_files, Keys.Open)
     _add(file, "Open &folder…", files.open_folder, "Ctrl+Shift+O")
+    _add(file, "&Save project", window.keeper.save, Keys.Save)
+    _add(file, "Save project &as…", window.keeper.save_as, "Ctrl+Shift+S")
     file.addSeparator()
     _add(file, "&Quit", window.close, "Ctrl+Q")
 
-    _add(edit, "&Undo", window.draw.pad.undo, Keys.Undo)
+    _add(edit, "&Undo", window.undo, Keys.Undo)
+    _add(edit, "&Redo", session.document.redo, "Ctrl+Shift+Z")
     _add(edit, "&Paste picture", files.paste, Keys.Paste)
     _add(edit, "&Clear the pad", window.draw.pad.clear, "Ctrl+L")
     _add(edit, "P&in or unpin the glyph", window.references.toggle_pin, "P")
 
+    _add(data, "New &empty set", session.new_dataset, Keys.New)
     for name in BUNDLED:
         _add(data, f"Open {name}", partial(session.open, [name]))
     _add(data, "From &font files…", partial(files.open_fonts, QFileDialog.FileMode.ExistingFiles))
     _add(data, "From a folder of fonts…", partial(files.open_fonts, QFileDialog.FileMode.Directory))
+    data.addSeparator()
+    export = data.addMenu("E&xport as")
+    for text, filters in (
+        ("&npz…", "NumPy (*.npz)"),
+        ("&CSV…", "CSV (*.csv)"),
+        ("Class &folders…", "New folder (*)"),
+    ):
+        _add(export, text, partial(files.export_dataset, filters))
+    _add(data, "Predict an &unlabelled set…", files.predict)
     data.addSeparator()
     _add(data, "&Next error", session.evaluation.step_error, "N")
     _add(data, "&Previous error", partial(session.evaluation.step_error, -1), "Shift+N")

@@ -20,17 +20,17 @@ class Courier(QObject):
         super().__init__()
         self._posted.connect(self._run, Qt.ConnectionType.QueuedConnection)
 
-    def post(self, function: Callable[[], None]) -> None:
+    def post(self, function: Callable[[], object]) -> None:
         self._posted.emit(function)
 
     def _run(self, function: Callable[[], None]) -> None:
         function()
 
 
-def own_the_process(window: QWidget) -> None:
+def own_the_process(window: QWidget, on_interrupt: Callable[[], object]) -> None:
     """Settings for the whole interpreter, made only when the window is all that it runs."""
     sys.setswitchinterval(0.0005)  # painting takes the GIL back hundreds of times a frame
-    signal.signal(signal.SIGINT, lambda *_: window.close())
+    signal.signal(signal.SIGINT, lambda *_: on_interrupt())
     # A collection on a worker could destroy Qt objects, so only this timer collects.
     gc.disable()
     gc.freeze()

@@ -1,5 +1,6 @@
 """The main window: it only places the panes and remembers where they were."""
 
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSettings, QSize, Qt
@@ -8,6 +9,8 @@ from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
 from workbench.gui import theme
 from workbench.gui.files import Files
+from workbench.gui.importing import ImportDialog
+from workbench.gui.keeping import Keeper
 from workbench.gui.menus import build_menus
 from workbench.gui.panes.data import DataPane
 from workbench.gui.panes.draw import DrawPane
@@ -15,6 +18,7 @@ from workbench.gui.panes.evaluation import EvaluationPane
 from workbench.gui.panes.evidence import EvidencePane
 from workbench.gui.panes.pipeline import PipelinePane
 from workbench.gui.panes.references import ReferencesPane
+from workbench.gui.panes.scan import ScanPane
 from workbench.gui.panes.topology import TopologyPane
 from workbench.gui.panes.verdict import VerdictPane
 from workbench.gui.runtime import Courier
@@ -38,11 +42,13 @@ class Window(QMainWindow):
         self.draw, self.data, self.verdict = (
             DrawPane(session),
             DataPane(session),
-            VerdictPane(session),
+            VerdictPane(session, lambda: self.data.gallery.selected_samples),
         )
         self.pipeline, self.evidence = PipelinePane(session), EvidencePane(session)
         self.references, self.evaluation = ReferencesPane(session), EvaluationPane(session)
-        self.topology = TopologyPane(session)
+        self.topology, self.scan = TopologyPane(session), ScanPane(session)
+        self.keeper, self._leaving = Keeper(self, session, self.files), False
+        session.preview = partial(ImportDialog, self, session)
         self.inputs = QTabWidget(documentMode=True)
         self.inputs.addTab(self.draw, "Draw")
         self.inputs.addTab(self.data, "Data")
@@ -57,6 +63,16 @@ class Window(QMainWindow):
             self.docks["Topology"], self.docks["References"], Qt.Orientation.Vertical
         )
         self._dock("Evaluation", self.evaluation, Area.RightDockWidgetArea)
+        self._dock("Scan", self.scan, Area.RightDockWidgetArea)
+        self.tabifyDockWidget(self.docks["Evaluation"], self.docks["Scan"])
+        self.docks["Evaluation"].raise_()
+        self.setTabPosition(Area.RightDockWidgetArea, QTabWidget.TabPosition.North)
+        self.docks["Scan"].visibilityChanged.connect(self._scan_shown)
+        session.scans.page_added.connect(
+            lambda page: (
+                self.go_to(self.docks["Scan"], self.scan.canvas) if len(page.marks) != 1 else None
+            )
+        )
         self.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
         self.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
         build_menus(self)
@@ -94,15 +110,33 @@ class Window(QMainWindow):
                 [self.docks[title] for title in sizes], list(sizes.values()), direction
             )
 
-    def go_to(self, dock: QDockWidget) -> None:
+    def go_to(self, dock: QDockWidget, focus: QWidget | None = None) -> None:
         dock.show()
         dock.raise_()
         inside = (
             w
-            for w in dock.widget().findChildren(QWidget)
+            for w in dock.findChildren(QWidget)
             if w.isVisible() and w.focusPolicy() & Qt.FocusPolicy.TabFocus
         )
-        next(inside, dock).setFocus()
+        (focus or next(inside, dock)).setFocus()
+
+    def _scan_shown(self, shown: bool) -> None:
+        """A page needs more room than a matrix, so the dock widens while it is in front."""
+        dock = self.docks["Scan"]
+        if (
+            self.isVisible()
+            and shown != self.session.scans.watched
+            and self.tabifiedDockWidgets(dock)
+        ):
+            self.resizeDocks(
+                [dock, self.docks["Evaluation"]],
+                [round((0.37 if shown else 0.26) * self.width())] * 2,
+                Qt.Orientation.Horizontal,
+            )
+        self.scan.set_watched(shown)
+
+    def undo(self) -> None:
+        self.draw.pad.undo() if self.draw.pad.hasFocus() else self.session.document.undo()
 
     def use_scheme(self, scheme: str) -> None:
         self.settings.setValue("scheme", scheme)
@@ -114,7 +148,19 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         self.files.receive(event.mimeData())
 
+    def leave(self, keep_autosave: bool = False) -> None:
+        """Close without asking."""
+        self._leaving = True
+        self.keeper.timer.stop()
+        if not keep_autosave:
+            self.keeper.discard_autosave()
+        self.close()
+
     def closeEvent(self, event: QCloseEvent) -> None:
+        if self.session.document.dirty and not self._leaving:
+            event.ignore()
+            self.keeper.guard(self.leave)
+            return
         self.session.cancel()
         self.settings.setValue("geometry", self.saveGeometry())
         self.settings.setValue("layout", self.saveState(_LAYOUT_VERSION))

@@ -1,6 +1,8 @@
 """Pictures in folders named after their classes."""
 
+import json
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
@@ -13,6 +15,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.io.files import entries
 from workbench.io.pictures import is_picture, read_picture
 
+LABELS_FILE = "labels.json"  # {folder: label}, for labels that cannot be folder names
 _LARGEST_SIDE = 512  # no pipeline looks closer
 
 
@@ -41,15 +44,30 @@ def read_class_folders(folder: Path) -> Dataset:
     }
     if not greys:
         raise WorkbenchError(notes[0] if notes else "found no data set in this folder")
+    renamed = _renamed(folder / LABELS_FILE)
     shares = np.array([dark_border_share(grey) for grey in greys.values()])
     # A tight crop can have ink all along its border; the rest of the set then tells the paper.
     light_ink = np.where(np.abs(shares - 0.5) < 0.4, np.median(shares), shares) > 0.5
     return Dataset.of(
         [ink_of(grey, light) for grey, light in zip(greys.values(), light_ink.tolist())],
-        [path.parts[0] if len(path.parts) > 1 else "" for path in greys],
+        [
+            renamed.get(path.parts[0], path.parts[0]) if len(path.parts) > 1 else ""
+            for path in greys
+        ],
         names=[path.as_posix() for path in greys],
         notes=notes,
     )
+
+
+def _renamed(path: Path) -> dict[str, str]:
+    """Another program's file of that name is none of our business."""
+    with suppress(OSError, ValueError, AttributeError):
+        return {
+            name: str(label)
+            for name, label in json.loads(path.read_bytes()).items()
+            if name.startswith("class ")
+        }
+    return {}
 
 
 def _grey(path: Path) -> np.ndarray | str:

@@ -13,36 +13,36 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from workbench.core import limits
-from workbench.core.dataset import Dataset
+from workbench.core.dataset import Dataset, stack
 from workbench.core.errors import WorkbenchError
 from workbench.io.files import naming, replacing
 
 MARK = "glyph_workbench"
 
 
-def packed(dataset: Dataset) -> dict[str, np.ndarray]:
-    """`samples` is [sample, …]; or, where sizes differ, all of them flat with their `shapes`."""
+def packed(dataset: Dataset, known: int = 0) -> dict[str, np.ndarray]:
+    """`samples` is [sample, …]; or, where sizes differ, all of them flat with their `shapes`.
+
+    The first `known` samples are left out of it, for the reader to supply.
+    """
+    samples = stack(dataset.samples[known:])
     arrays = {
         MARK: np.array(
             json.dumps(
                 {"version": 1, "name": dataset.name, "kind": dataset.kind, "notes": dataset.notes}
             )
         ),
-        "samples": dataset.samples,
+        "samples": samples,
         "labels": dataset.texts,
         **{name: getattr(dataset, name) for name in ("test", "groups", "names", "excluded")},
     }
-    if dataset.samples.dtype == object:
-        arrays["samples"] = np.concatenate(
-            [s.ravel() for s in dataset.samples] or [np.empty(0, np.uint8)]
-        )
-        arrays["shapes"] = np.array([sample.shape for sample in dataset.samples], np.int64).reshape(
-            -1, 2
-        )
+    if samples.dtype == object:
+        arrays["samples"] = np.concatenate([s.ravel() for s in samples] or [np.empty(0, np.uint8)])
+        arrays["shapes"] = np.array([sample.shape for sample in samples], np.int64).reshape(-1, 2)
     return arrays
 
 
-def unpacked(arrays: Mapping[str, np.ndarray]) -> Dataset:
+def unpacked(arrays: Mapping[str, np.ndarray], known: np.ndarray | None = None) -> Dataset:
     try:
         about, samples = json.loads(str(arrays[MARK])), arrays["samples"]
         if about.pop("version") > 1:
@@ -58,7 +58,9 @@ def unpacked(arrays: Mapping[str, np.ndarray]) -> Dataset:
             ]
         elif samples.ndim != 3:
             raise ValueError(f"samples of shape {samples.shape}")
-        columns = {name: arrays[name] for name in ("test", "groups", "names", "excluded")}
+        if known is not None:
+            parts = [*known, *parts] if len(parts) else known
+        columns: dict[str, Any] = {name: arrays[name] for name in ("test", "groups", "names", "excluded")}
         return Dataset.of(parts, arrays["labels"], **about, **columns)
     except WorkbenchError:
         raise

@@ -1,17 +1,20 @@
 """Picture files as they should look: upright, opaque, and uint8 grey or RGB."""
 
+import io
 import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
+import cv2
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from workbench.core import limits
 from workbench.core.errors import WorkbenchError
 from workbench.io.files import naming
+from workbench.io.pdf import is_pdf, render_pages
 
 # Only these decoders ever run. Pillow's EPS reader, for one, would start Ghostscript.
 FORMATS = ("PNG", "JPEG", "BMP", "PPM", "GIF", "TIFF", "WEBP")
@@ -44,11 +47,30 @@ def is_picture(path: Path) -> bool:
         return False
 
 
+def is_page_file(path: Path) -> bool:
+    return is_picture(path) or (path.is_file() and (path.suffix.lower() == ".pdf" or is_pdf(path)))
+
+
+def to_png(pixels: np.ndarray) -> bytes:
+    return cv2.imencode(
+        ".png", pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
+    )[1].tobytes()
+
+
+def from_png(data: bytes) -> np.ndarray:
+    with _decoding(), Image.open(io.BytesIO(data), formats=["PNG"]) as image:
+        limits.require_within(image.width * image.height, limits.PIXELS, "pixels")
+        return pixels_of(image)
+
+
 def read_pages(path: Path) -> Iterator[np.ndarray]:
     """One page at a time. The content decides the format, not the file's name."""
     with naming(path):
         if not path.stat().st_size:
             raise WorkbenchError("the file is empty")
+        if is_pdf(path):
+            yield from render_pages(path)
+            return
         with _decoding():
             image = Image.open(path, formats=FORMATS)
         with closing(image):

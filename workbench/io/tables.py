@@ -38,7 +38,12 @@ class _Table:
 def read_table(path: Path, options: ReadOptions) -> Dataset:
     ucr = bool(_UCR_NAME.search(path.name))
     kind = "series" if ucr and options.kind == "auto" else options.kind
-    table = _find_table(text_of(path), ragged=kind == "series")
+    text = text_of(path)
+    if kind == "auto" and re.search(
+        r"(^|\W)t0\W+t1\W", text[:200]
+    ):  # as this program writes series
+        kind = "series"
+    table = _find_table(text, ragged=kind == "series")
     names = [name.lower() for name in table.header]
     extras = {name: names.index(name) for name in ("group", "split") if name in names}
     skipped = [k for k, name in enumerate(names) if name in _BOOKKEEPING or name in extras]

@@ -14,9 +14,15 @@ def slope_of_text(bounds: np.ndarray) -> float:
     bounds = bounds[:: 1 + len(bounds) // 1500] if len(bounds) > 3000 else bounds
     centres, heights = (bounds[:, :2] + bounds[:, 2:]) / 2, bounds[:, 3] - bounds[:, 1]
     slopes = []
-    for centre, height in zip(centres[:: 1 + len(bounds) // 300], heights[:: 1 + len(bounds) // 300]):
+    for centre, height in zip(
+        centres[:: 1 + len(bounds) // 300], heights[:: 1 + len(bounds) // 300]
+    ):
         across, down = (centres - centre).T
-        alike = (across > 1.2 * height) & (np.abs(down) < 0.45 * across) & (np.abs(np.log(heights / height)) < 0.4)
+        alike = (
+            (across > 1.2 * height)
+            & (np.abs(down) < 0.45 * across)
+            & (np.abs(np.log(heights / height)) < 0.4)
+        )
         if alike.any():
             nearest = np.where(alike, np.hypot(across, 2 * down), np.inf).argmin()
             slopes.append(np.arctan2(down[nearest], across[nearest]))
@@ -27,7 +33,9 @@ def slope_of_text(bounds: np.ndarray) -> float:
 def mapped(bounds: np.ndarray, upright: np.ndarray) -> np.ndarray:
     """Boxes of the same size, at their centres' places on the straightened page."""
     centres = (bounds[:, :2] + bounds[:, 2:]) / 2
-    return bounds + np.tile(cv2.perspectiveTransform(centres[None].astype(np.float64), upright)[0] - centres, 2)
+    return bounds + np.tile(
+        cv2.perspectiveTransform(centres[None].astype(np.float64), upright)[0] - centres, 2
+    )
 
 
 def in_lines(bounds: np.ndarray) -> list[list[int]]:
@@ -35,11 +43,20 @@ def in_lines(bounds: np.ndarray) -> list[list[int]]:
     lines: list[list[int]] = []
     tops, bottoms = np.empty((2, len(bounds)))
     for k in np.argsort(bounds[:, 0] + bounds[:, 2], kind="stable").tolist():
-        top, bottom, their_tops, their_bottoms = bounds[k, 1], bounds[k, 3], tops[: len(lines)], bottoms[: len(lines)]
+        top, bottom, their_tops, their_bottoms = (
+            bounds[k, 1],
+            bounds[k, 3],
+            tops[: len(lines)],
+            bottoms[: len(lines)],
+        )
         shared = np.minimum(their_bottoms, bottom) - np.maximum(their_tops, top)
         fitting = shared > 0.3 * np.minimum(their_bottoms - their_tops, bottom - top)
         if fitting.any():
-            line = int(np.where(fitting, np.abs(their_tops + their_bottoms - top - bottom), np.inf).argmin())
+            line = int(
+                np.where(
+                    fitting, np.abs(their_tops + their_bottoms - top - bottom), np.inf
+                ).argmin()
+            )
             tops[line], bottoms[line] = (tops[line] + top) / 2, (bottoms[line] + bottom) / 2
             lines[line].append(k)
         else:
@@ -57,7 +74,9 @@ def ordered(marks: Sequence[Mark], upright: np.ndarray) -> list[Mark]:
     loose = [k for k, mark in enumerate(marks) if mark.cell is None]
     lines = [[loose[k] for k in line] for line in in_lines(bounds[loose])]
     rows: dict[int, list[int]] = {}
-    for (row, _), _, k in sorted((mark.cell, bounds[k, 0], k) for k, mark in enumerate(marks) if mark.cell):
+    for (row, _), _, k in sorted(
+        (mark.cell, bounds[k, 0], k) for k, mark in enumerate(marks) if mark.cell
+    ):
         rows.setdefault(row, []).append(k)
     if rows:  # what is written beside a form must not break into its rows
         top = min(bounds[k, 1] for k in next(iter(rows.values())))
@@ -66,7 +85,14 @@ def ordered(marks: Sequence[Mark], upright: np.ndarray) -> list[Mark]:
     result = []
     for number, line in enumerate(lines):
         gaps, height = bounds[line[1:], 0] - bounds[line[:-1], 2], np.median(boxes[line, 3])
-        space = min(max(0.42 * height, 2 * np.percentile(gaps, 40)), 1.2 * height) if len(gaps) else 0
-        breaks = [marks[a].cell != marks[b].cell or gap > space for a, b, gap in zip(line, line[1:], gaps)]
-        result += [replace(marks[k], line=number, word=int(word)) for k, word in zip(line, np.cumsum([0, *breaks]))]
+        space = (
+            min(max(0.42 * height, 2 * np.percentile(gaps, 40)), 1.2 * height) if len(gaps) else 0
+        )
+        breaks = [
+            marks[a].cell != marks[b].cell or gap > space for a, b, gap in zip(line, line[1:], gaps)
+        ]
+        result += [
+            replace(marks[k], line=number, word=int(word))
+            for k, word in zip(line, np.cumsum([0, *breaks]))
+        ]
     return result

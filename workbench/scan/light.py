@@ -15,10 +15,16 @@ def shrunk(picture: np.ndarray, side: int) -> tuple[np.ndarray, float]:
 def scaled(picture: np.ndarray, factor: float) -> np.ndarray:
     size = [max(1, round(extent * factor)) for extent in picture.shape[1::-1]]
     # Halving has a fast path, and from within a factor of two, interpolating does not alias.
-    while min(picture.shape[:2]) > 1 and picture.shape[1] >= 2 * size[0] and picture.shape[0] >= 2 * size[1]:
+    while (
+        min(picture.shape[:2]) > 1
+        and picture.shape[1] >= 2 * size[0]
+        and picture.shape[0] >= 2 * size[1]
+    ):
         even = picture[: picture.shape[0] // 2 * 2, : picture.shape[1] // 2 * 2]
         picture = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR if factor <= 1 else cv2.INTER_CUBIC)
+    return cv2.resize(
+        picture, size, interpolation=cv2.INTER_LINEAR if factor <= 1 else cv2.INTER_CUBIC
+    )
 
 
 def has_light_ink(pixels: np.ndarray) -> bool:
@@ -26,22 +32,23 @@ def has_light_ink(pixels: np.ndarray) -> bool:
     small = shrunk(pixels, _SMALL)[0]
     grey = small if small.ndim == 2 else cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
     border = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
-    plain = np.mean(np.abs(grey - np.median(border)) < 6)
-    if plain > 0.55 and np.mean(np.abs(border - np.median(border)) < 6) > 0.7 and _two_tone(grey):
-        fine = _stands_out(grey, 7)
-        if abs(fine) < 0.9:  # no thin writing, so the border's colour is the paper's
-            return bool(grey.mean() > np.median(border))
-    return _stands_out(grey, max(3, min(grey.shape) // 8)) > 0
+    paper, two_tone = (
+        np.median(border),
+        np.mean((grey > int(grey.min()) + 24) & (grey < int(grey.max()) - 24)) < 0.2,
+    )
+    framed = np.mean(np.abs(border - paper) < 6) > 0.7 and np.mean(np.abs(grey - paper) < 6) > 0.55
+    if (
+        two_tone and framed and abs(_lightness(grey, (7,))) < 0.9
+    ):  # a bold drawing, with no thin writing
+        return bool(grey.mean() > paper)
+    return _lightness(grey, (4, 10, max(12, min(grey.shape) // 8))) > 0
 
 
-def _two_tone(grey: np.ndarray) -> bool:
-    return bool(np.mean((grey > int(grey.min()) + 24) & (grey < int(grey.max()) - 24)) < 0.2)
-
-
-def _stands_out(grey: np.ndarray, reach: int) -> float:
-    """From -1, if all that differs from its surroundings is darker, to 1."""
-    cubes = (grey.astype(np.float32) - cv2.medianBlur(grey, 2 * reach + 1)) ** 3
-    return float(cubes.sum() / (np.abs(cubes).sum() + 1))
+def _lightness(grey: np.ndarray, reaches: tuple[int, ...]) -> float:
+    """From -1, if all that differs from its surroundings is darker, to 1. Fine detail counts most."""
+    gaps = [grey.astype(np.float32) - cv2.medianBlur(grey, 2 * reach + 1) for reach in reaches]
+    cubes = sum(gap * gap * gap / reach**2 for gap, reach in zip(gaps, reaches))
+    return float(np.sum(cubes) / (np.abs(cubes).sum() + 1))
 
 
 def dark_on_light(pixels: np.ndarray, light_ink: bool) -> np.ndarray:
@@ -80,8 +87,12 @@ def widest_stroke(grey: np.ndarray) -> float:
     slope = cv2.morphologyEx(depth, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
     peaks, radii = np.zeros(count), np.zeros(count)
     np.maximum.at(peaks, parts[inked], depth[inked].astype(np.float64))
-    np.maximum.at(radii, parts[inked], cv2.distanceTransform(mask, cv2.DIST_L2, 3)[inked].astype(np.float64))
-    edges = np.bincount(parts[rim], slope[rim], count) / np.maximum(np.bincount(parts[rim], None, count), 1)
+    np.maximum.at(
+        radii, parts[inked], cv2.distanceTransform(mask, cv2.DIST_L2, 3)[inked].astype(np.float64)
+    )
+    edges = np.bincount(parts[rim], slope[rim], count) / np.maximum(
+        np.bincount(parts[rim], None, count), 1
+    )
     crisp = (edges > 0.22 * peaks) & (stats[:, 4] >= 8) & (radii < max(small.shape))
     x, y, wide, tall = stats[:, :4].T
     inner = crisp & (x > 0) & (y > 0) & (x + wide < small.shape[1]) & (y + tall < small.shape[0])

@@ -54,8 +54,10 @@ class Part:
 
     @cached_property
     def _rim(self) -> np.ndarray:
-        points = np.concatenate(cv2.findContours(self.ink, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0])[:, 0]
-        return points[:: 1 + len(points) // 120] + (self.x, self.y)
+        points = np.concatenate(
+            cv2.findContours(self.ink, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
+        )[:, 0]
+        return points[:: 1 + len(points) // 120] + np.array([self.x, self.y])
 
     def gap_to(self, other: "Part") -> float:
         return float(np.sqrt(np.square(self._rim[:, None] - other._rim).sum(2).min()))
@@ -71,7 +73,9 @@ def united(parts: Sequence[Part]) -> Part:
     return Part(x, y, ink)
 
 
-def threshold(depth: np.ndarray, noise: float, stroke: float, settings: ScanSettings) -> tuple[np.ndarray, list[Part]]:
+def threshold(
+    depth: np.ndarray, noise: float, stroke: float, settings: ScanSettings
+) -> tuple[np.ndarray, list[Part]]:
     """The page's ink at full contrast, pale and dark pens alike, and its connected parts."""
     reach = max(4, round(stroke / 2))
     coarse = cv2.dilate(depth, np.ones((4, 4), np.uint8))[::4, ::4]
@@ -85,25 +89,53 @@ def threshold(depth: np.ndarray, noise: float, stroke: float, settings: ScanSett
     floor = max(3.5 * noise, 0.5 * settings.faintest * page_ink)
     level = cv2.max(cv2.convertScaleAbs(nearby, alpha=settings.threshold), floor)
     plain, depth = depth, _sharpened(depth, level)
-    count, numbers, stats, _ = cv2.connectedComponentsWithStats(cv2.compare(depth, level, cv2.CMP_GT))
-    strong = np.bincount(numbers[plain > max(_LEAST_DEPTH, 6 * noise, settings.faintest * page_ink)], None, count)
-    kept = np.flatnonzero((strong[1:] >= np.maximum(2, 0.1 * stats[1:, 4])) & (stats[1:, 4] >= 4)) + 1
+    count, numbers, stats, _ = cv2.connectedComponentsWithStats(
+        cv2.compare(depth, level, cv2.CMP_GT)
+    )
+    strong = np.bincount(
+        numbers[plain > max(_LEAST_DEPTH, 6 * noise, settings.faintest * page_ink)], None, count
+    )
+    kept = (
+        np.flatnonzero((strong[1:] >= np.maximum(2, 0.1 * stats[1:, 4])) & (stats[1:, 4] >= 4)) + 1
+    )
     limits.require_within(len(kept), limits.MARKS, "marks on one page")
     plane, parts = np.zeros_like(depth), []
     for number in kept.tolist():
         x, y, wide, tall = stats[number, :4].tolist()
         window = np.s_[y : y + tall, x : x + wide]
-        # The threshold becomes grey 120, so that edges keep their sub-pixel place.
-        ink = cv2.divide(depth[window], level[window], scale=120) * (numbers[window] == number)
+        ink = _unclogged(depth[window] * (numbers[window] == number), level[window])
         plane[window] |= ink
         parts.append(Part(x, y, ink))
     return plane, parts
 
 
+def _unclogged(depth: np.ndarray, level: np.ndarray) -> np.ndarray:
+    """One part's ink. Blur fattens strokes until loops close, so a fat part gets a higher threshold.
+
+    The threshold becomes grey 120, so that edges keep their sub-pixel place.
+    """
+    ink = cv2.divide(depth, level, scale=120)
+    for rise in (1.3, 1.6, 1.9):
+        if len(ink) < 12 or stroke_width(ink > 110) < 0.17 * len(ink):
+            break
+        leaner = cv2.divide(depth, level, scale=120 / rise)
+        areas = cv2.connectedComponentsWithStats((leaner > 110).view(np.uint8))[2][1:]
+        if (
+            not len(areas)
+            or areas[:, 3].max() < 0.8 * len(ink)
+            or areas[:, 4].max() < 0.95 * areas[:, 4].sum()
+        ):
+            break
+        ink = np.where(leaner > 100, leaner, 0).astype(np.uint8)
+    return ink
+
+
 def _sharpened(depth: np.ndarray, level: np.ndarray) -> np.ndarray:
     """Unsharp masking at the pen's scale. It lifts pale hairlines and opens blurred loops."""
     sigma = min(max(0.5 * stroke_width(depth > level), 1.5), 8)
-    sharp = cv2.addWeighted(depth, 1 + _SHARPENING, cv2.GaussianBlur(depth, (0, 0), sigma), -_SHARPENING, 0)
+    sharp = cv2.addWeighted(
+        depth, 1 + _SHARPENING, cv2.GaussianBlur(depth, (0, 0), sigma), -_SHARPENING, 0
+    )
     return cv2.min(sharp, cv2.convertScaleAbs(depth, alpha=1.8))
 
 
@@ -122,7 +154,9 @@ def neighbouring(parts: Sequence[Part], share: float) -> list[tuple[int, int]]:
     tops, pairs = (bounds[:, 1] - reach)[order], []
     for place, a in enumerate(order.tolist()):
         others = order[place + 1 : np.searchsorted(tops, bounds[a, 3] + reach[a], "right")]
-        gaps = np.maximum(bounds[others, :2] - bounds[a, 2:], bounds[a, :2] - bounds[others, 2:]).max(1)
+        gaps = np.maximum(
+            bounds[others, :2] - bounds[a, 2:], bounds[a, :2] - bounds[others, 2:]
+        ).max(1)
         pairs += [(a, b) for b in others[gaps <= np.maximum(reach[a], reach[others])].tolist()]
     return pairs
 
@@ -135,7 +169,8 @@ def joined(parts: list[Part], settings: ScanSettings) -> list[Part]:
         candidates = sorted(
             (gap, a, b)
             for a, b in neighbouring(parts, 1.5 * settings.join)
-            if (gap := _joining_gap(parts[a], parts[b], usual if crowded else np.inf)) <= settings.join
+            if (gap := _joining_gap(parts[a], parts[b], usual if crowded else np.inf))
+            <= settings.join
         )
         used: set[int] = set()
         unions = []
@@ -157,14 +192,22 @@ def _joining_gap(a: Part, b: Part, usual: float) -> float:
     shared_columns = (a.wide + b.wide - wide) / min(a.wide, b.wide)
     shared_rows = (a.tall + b.tall - tall) / min(a.tall, b.tall)
     highest = max(a.tall, b.tall)
-    if tall > 1.4 * max(usual, highest) or wide > max(1.3 * tall, 1.1 * big.wide) or small.area < 0.4 * big.pen**2:
+    if (
+        tall > 1.4 * max(usual, highest)
+        or wide > max(1.3 * tall, 1.1 * big.wide)
+        or small.area < 0.4 * big.pen**2
+    ):
         return np.inf
     stacked = shared_columns > 0.45 and shared_rows < 0.6
     fragment = min(a.tall, b.tall) < 0.5 * highest
     if stacked and not fragment:  # two halves, unless they are glyphs of neighbouring lines
         return 2 * a.gap_to(b) / tall
     if fragment and shared_columns > 0.45:
-        return a.gap_to(b) / max(tall, wide) * (1 if small.size > 1.5 * big.pen or big.tall < 0.5 * big.wide else 2)
+        return (
+            a.gap_to(b)
+            / max(tall, wide)
+            * (1 if small.size > 1.5 * big.pen or big.tall < 0.5 * big.wide else 2)
+        )
     if fragment and small.size > 2 * big.pen:
         return 1.6 * a.gap_to(b) / tall
     return np.inf

@@ -17,7 +17,11 @@ def find_ruling(depth: np.ndarray, noise: float) -> list[Rule]:
     sizes, ink = _writing(without_ruling(depth, lines), noise)
     glyph = float(np.median(sizes)) if len(sizes) else 0.0
     faint = [rule for rule in lines if rule.depth < _FAINT * ink and len(rule.path) > 1.5 * glyph]
-    long = [rule for rule in lines if rule.depth >= _FAINT * ink and len(rule.path) > max(2.5 * glyph, 60)]
+    long = [
+        rule
+        for rule in lines
+        if rule.depth >= _FAINT * ink and len(rule.path) > max(2.5 * glyph, 60)
+    ]
     level = [rule for rule in long if not rule.upright]
     if len(sizes) < 2 and len(level) < 2:
         level = []
@@ -25,7 +29,11 @@ def find_ruling(depth: np.ndarray, noise: float) -> list[Rule]:
 
     def belongs(rule: Rule) -> bool:
         meets = sum(_meet(rule, other, 0.01 * max(depth.shape) + 3) for other in across)
-        return meets >= 2 or (len(sizes) >= 3 and len(rule.path) > max(0.9 * len(depth), 4 * glyph)) or (len(sizes) > 20 and len(rule.path) > 8 * glyph)
+        return (
+            meets >= 2
+            or (len(sizes) >= 3 and len(rule.path) > max(0.9 * len(depth), 4 * glyph))
+            or (len(sizes) > 20 and len(rule.path) > 8 * glyph)
+        )
 
     ruling = faint + level + [rule for rule in long if rule.upright and belongs(rule)]
     return ruling + _box_edges(depth, noise, ruling)
@@ -35,7 +43,10 @@ def _meet(upright: Rule, level: Rule, slack: float) -> bool:
     x = upright.path[len(upright.path) // 2]
     y = np.interp(x, level.span, level.path)
     x = np.interp(y, upright.span, upright.path)
-    return bool(-slack < x - level.start < len(level.path) + slack and -slack < y - upright.start < len(upright.path) + slack)
+    return bool(
+        -slack < x - level.start < len(level.path) + slack
+        and -slack < y - upright.start < len(upright.path) + slack
+    )
 
 
 def _writing(depth: np.ndarray, noise: float) -> tuple[np.ndarray, float]:
@@ -49,7 +60,9 @@ def _writing(depth: np.ndarray, noise: float) -> tuple[np.ndarray, float]:
         return np.empty(0), 0.0
     areas = np.sort(stats[:, 4])
     usual = areas[np.searchsorted(areas.cumsum(), areas.sum() / 2)]
-    return stats[stats[:, 4] > usual / 4, 2:4].max(1), float(np.percentile(inked[inked > level], 75))
+    return stats[stats[:, 4] > usual / 4, 2:4].max(1), float(
+        np.percentile(inked[inked > level], 75)
+    )
 
 
 def _box_edges(depth: np.ndarray, noise: float, known: list[Rule] | None = None) -> list[Rule]:
@@ -75,13 +88,17 @@ def _box_edges(depth: np.ndarray, noise: float, known: list[Rule] | None = None)
             (x0, y0), (x1, y1) = sorted(tuple(p[::-1] if upright else p) for p in (a, b))
             rows, columns = depth.shape[::-1] if upright else depth.shape
             span = np.arange(max(0, int(x0) - 3), min(columns, int(x1) + 4))
-            edge = Rule(int(span[0]), np.interp(span, (x0, x1), (y0, y1)).clip(0, rows - 1), upright)
+            edge = Rule(
+                int(span[0]), np.interp(span, (x0, x1), (y0, y1)).clip(0, rows - 1), upright
+            )
             if covered[tuple(edge.points.astype(int).T[::-1])].mean() < 0.6:
                 edges.append(edge)
     return edges
 
 
-def rule_mask(rules: list[Rule], shape: tuple[int, ...], thickness: int, overshoot: int = 0) -> np.ndarray:
+def rule_mask(
+    rules: list[Rule], shape: tuple[int, ...], thickness: int, overshoot: int = 0
+) -> np.ndarray:
     mask = np.zeros(shape, np.uint8)
     for rule in rules:
         points = rule.points[np.linspace(0, len(rule.path) - 1, 24).astype(int)]
@@ -96,7 +113,9 @@ def without_ruling(depth: np.ndarray, rules: list[Rule]) -> np.ndarray:
     reach = max(6, round(0.011 * max(depth.shape)))
     for rule in rules:
         source, target = (depth.T, clean.T) if rule.upright else (depth, clean)
-        rows = (np.rint(rule.path).astype(np.intp) + np.arange(-reach, reach + 1)[:, None]).clip(0, len(source) - 1)
+        rows = (np.rint(rule.path).astype(np.intp) + np.arange(-reach, reach + 1)[:, None]).clip(
+            0, len(source) - 1
+        )
         patch = source[rows, rule.span]
         profile = _cross_section(patch)
         usual = np.median(profile[:, ::8], axis=1)
@@ -112,9 +131,14 @@ def without_ruling(depth: np.ndarray, rules: list[Rule]) -> np.ndarray:
         bands.append((target, band, patch[top : bottom + 1]))
     for target, (rows, span), original in bands:
         slant = np.ones((1, len(rows) | 1), np.uint8)
-        sides = (target[(rows[k] + step).clip(0, len(target) - 1), span][None] for k, step in ((0, -1), (-1, 1)))
+        sides = (
+            target[(rows[k] + step).clip(0, len(target) - 1), span][None]
+            for k, step in ((0, -1), (-1, 1))
+        )
         above, below = (cv2.dilate(side, slant) for side in sides)
-        target[rows, span] = np.maximum(target[rows, span], np.minimum(original, np.minimum(above, below)))
+        target[rows, span] = np.maximum(
+            target[rows, span], np.minimum(original, np.minimum(above, below))
+        )
     return clean
 
 
@@ -123,5 +147,7 @@ def _cross_section(patch: np.ndarray) -> np.ndarray:
     stretches = max(1, min(8, patch.shape[1] // 200))
     thinned = patch[:, :: 1 + patch.shape[1] // 400]
     usable = thinned.shape[1] // stretches * stretches
-    medians = np.median(thinned[:, :usable].reshape(len(patch), stretches, -1), axis=2).astype(np.float32)
+    medians = np.median(thinned[:, :usable].reshape(len(patch), stretches, -1), axis=2).astype(
+        np.float32
+    )
     return cv2.resize(medians, patch.shape[::-1], interpolation=cv2.INTER_LINEAR)

@@ -27,7 +27,9 @@ def find_sheet(grey: np.ndarray) -> np.ndarray | None:
     if area < 0.12 * small.size or area < 0.93 * cv2.contourArea(hull) or inner.mean() < 0.4:
         return None
     corners = cv2.approxPolyDP(hull, 0.012 * cv2.arcLength(hull, True), True)
-    step = cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))[y[inner], x[inner]]
+    step = cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))[
+        y[inner], x[inner]
+    ]
     outside = cv2.fillConvexPoly(np.ones_like(paper), hull, 0) > 0
     is_desk = outside.any() and np.mean(bright[outside]) < 0.25  # not a drawn box on more paper
     if len(corners) > 7 or np.percentile(step, 25) < 18 or not is_desk:
@@ -38,13 +40,22 @@ def find_sheet(grey: np.ndarray) -> np.ndarray | None:
 def inside_of(outline: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
     """255 on the sheet, a little short of its edge."""
     centre = outline.mean(0)
-    return cv2.fillConvexPoly(np.zeros(shape, np.uint8), np.rint(centre + 0.975 * (outline - centre)).astype(np.int32), 255)
+    return cv2.fillConvexPoly(
+        np.zeros(shape, np.uint8),
+        np.rint(centre + 0.975 * (outline - centre)).astype(np.int32),
+        255,
+    )
 
 
 def squaring(outline: np.ndarray | None, shape: tuple[int, ...]) -> np.ndarray:
     """The homography that makes a whole sheet a rectangle; for any other, the identity."""
     margin = 0.01 * max(shape)
-    if outline is None or len(outline) != 4 or (outline < margin).any() or (outline > np.array(shape[::-1]) - margin).any():
+    if (
+        outline is None
+        or len(outline) != 4
+        or (outline < margin).any()
+        or (outline > np.array(shape[::-1]) - margin).any()
+    ):
         return np.eye(3)
     corners = outline[np.argsort(np.arctan2(*(outline - outline.mean(0)).T[::-1]))]
     sides = np.hypot(*(corners - np.roll(corners, -1, 0)).T)

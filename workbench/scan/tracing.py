@@ -33,7 +33,9 @@ class Rule:
     @property
     def slope(self) -> float:
         """Clockwise on screen, in radians."""
-        return float(np.arctan2(self.path[-1] - self.path[0], len(self.path))) * (-1 if self.upright else 1)
+        return float(np.arctan2(self.path[-1] - self.path[0], len(self.path))) * (
+            -1 if self.upright else 1
+        )
 
 
 def trace_rules(depth: np.ndarray, upright: bool, shortest: float) -> list[Rule]:
@@ -42,22 +44,33 @@ def trace_rules(depth: np.ndarray, upright: bool, shortest: float) -> list[Rule]
     small = small.T if upright else small
     if small.shape[1] < 8 * _POOL or len(small) < 8:
         return []
-    pooled = small[:, : small.shape[1] // _POOL * _POOL].reshape(len(small), -1, _POOL).mean(2, dtype=np.float32)
+    pooled = (
+        small[:, : small.shape[1] // _POOL * _POOL]
+        .reshape(len(small), -1, _POOL)
+        .mean(2, dtype=np.float32)
+    )
     pooled = cv2.GaussianBlur(pooled, (3, 5), sigmaX=0.6, sigmaY=0.8)
     ridge = cv2.morphologyEx(pooled, cv2.MORPH_TOPHAT, np.ones((19, 1), np.uint8))
     least = max(2.5, 3 * float(np.median(ridge[::2, ::2])))
     crest = (ridge > least) & (pooled >= 0.93 * cv2.dilate(pooled, np.ones((5, 1), np.uint8)))
     gains = np.where(crest, 1, np.where(pooled > 3 * least, -0.3, -3)).astype(np.float32)
     rules = []
-    for start, steps in _best_paths(np.ascontiguousarray(gains.T), max(6, int(shortest * factor / _POOL))):
+    for start, steps in _best_paths(
+        np.ascontiguousarray(gains.T), max(6, int(shortest * factor / _POOL))
+    ):
         columns = np.arange(start, start + len(steps))
         degree = 1 + min(3, len(steps) // 60)
         curve = np.polynomial.Polynomial.fit(columns, steps, degree)
-        curve = np.polynomial.Polynomial.fit(columns, steps, degree, w=1 / (1 + (steps - curve(columns)) ** 2))
+        curve = np.polynomial.Polynomial.fit(
+            columns, steps, degree, w=1 / (1 + (steps - curve(columns)) ** 2)
+        )
         if np.percentile(np.abs(steps - curve(columns)), 80) > 1.1 + len(steps) / 300:
             continue
         full = depth.shape[::-1] if upright else depth.shape
-        span = np.arange(max(0, int((start - 1) * _POOL / factor)), min(full[1], int((columns[-1] + 2) * _POOL / factor)))
+        span = np.arange(
+            max(0, int((start - 1) * _POOL / factor)),
+            min(full[1], int((columns[-1] + 2) * _POOL / factor)),
+        )
         path = (curve((span + 0.5) * factor / _POOL - 0.5) + 0.5) * full[0] / len(small) - 0.5
         rules.append(Rule(int(span[0]), path, upright, float(np.median(pooled[steps, columns]))))
     return rules

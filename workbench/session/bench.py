@@ -6,6 +6,7 @@ from typing import Any
 
 from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
+from workbench.core.project import new_key
 from workbench.core.spec import PipelineSpec, Protocol
 from workbench.engine.experiment import Experiment
 from workbench.engine.registry import registry
@@ -24,15 +25,29 @@ class Bench:
         self.spec = read_spec(DEFAULT_PRESET["image"])
         self.protocol = Protocol(limit=OPENING_LIMIT)
         self.experiment: Experiment | None = None
-        self.dataset_replaced = Event()
+        self.lineage = ""
+        self.dataset_replaced, self.dataset_edited = Event(), Event()
         self.changed = Event()  # (dragging): any of the three changed
 
-    def set_dataset(self, dataset: Dataset, spec: PipelineSpec | None = None) -> None:
+    def set_dataset(
+        self,
+        dataset: Dataset,
+        spec: PipelineSpec | None = None,
+        protocol: Protocol | None = None,
+        lineage: str = "",
+    ) -> None:
         spec = spec or self.spec
         if Stages.of(spec).representation.takes != dataset.kind:
             spec = read_spec(DEFAULT_PRESET[dataset.kind])
-        self._renew(dataset, spec, self.protocol.model_copy(update={"groups": "auto"}))
+        self._renew(dataset, spec, protocol or self.protocol.model_copy(update={"groups": "auto"}))
+        self.lineage = lineage or new_key()
         self.dataset_replaced()
+        self.changed(False)
+
+    def edit_dataset(self, dataset: Dataset) -> None:
+        """The same samples in the same places, give or take some at the end."""
+        self._renew(dataset, self.spec, self.protocol)
+        self.dataset_edited()
         self.changed(False)
 
     def load_pipeline(self, source: str | Path) -> None:
@@ -57,6 +72,14 @@ class Bench:
             spec = spec.changed({"classifier": fitting[0]})
         if spec != self.spec:
             self.set_spec(spec, dragging)
+
+    def restore(self, spec: PipelineSpec, protocol: Protocol) -> None:
+        if (spec, protocol) != (self.spec, self.protocol):
+            try:
+                self._renew(self.dataset, spec, protocol)
+            except WorkbenchError as error:
+                self._failed(str(error))
+            self.changed(False)
 
     def change_protocol(self, **values: Any) -> None:
         self._renew(self.dataset, self.spec, self.protocol.model_copy(update=values))

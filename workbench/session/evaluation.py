@@ -2,23 +2,28 @@
 
 import numpy as np
 
+from workbench.core.project import Run
 from workbench.core.result import READING, Result
+from workbench.engine.stages import run_title
 from workbench.figures.actions import SelectCell
 from workbench.session.bench import Bench
+from workbench.session.document import Document
 from workbench.session.events import Event
 from workbench.session.jobs import Jobs
 from workbench.session.selection import Selection
 
 
 class Evaluation:
-    def __init__(self, bench: Bench, selection: Selection, jobs: Jobs) -> None:
+    def __init__(self, bench: Bench, document: Document, selection: Selection, jobs: Jobs) -> None:
         self._bench, self._selection, self._jobs = bench, selection, jobs
+        self._document = document
         self.result: Result | None = None
         self.finished = False
         self.problem = ""
         self.cell: SelectCell | None = None  # None opens every error
         self.changed = Event()
         self._experiment = bench.experiment  # the one being run
+        self._settings = self._current()  # those that gave the result
         bench.dataset_replaced.connect(self._start_over)
         bench.changed.connect(self._outdate)
 
@@ -28,11 +33,10 @@ class Evaluation:
 
     @property
     def stale(self) -> bool:
-        result, bench = self.result, self._bench
-        return result is not None and (
-            result.dataset is not bench.dataset
-            or (result.spec, result.protocol) != (bench.spec, bench.protocol)
-        )
+        return self.result is not None and self._settings != self._current()
+
+    def _current(self) -> tuple[object, ...]:
+        return self._bench.dataset, self._bench.spec, self._bench.protocol
 
     @property
     def opened(self) -> np.ndarray:
@@ -43,18 +47,58 @@ class Evaluation:
             return self.result.cell(self.cell.truth, self.cell.predicted)
         return self._errors(self.result)
 
-    def run(self) -> None:
+    def run(self, by_user: bool = True) -> None:
         if not (experiment := self._bench.experiment):
             return
-        self._experiment = experiment
+        self._experiment, settings = experiment, self._current()
+
+        def show(result: Result, finished: bool = True) -> None:
+            self._settings = settings
+            if finished:
+                self._document.add_run(result, run_title(result.spec), by_user)
+            self._show(result, finished)
+
         self._jobs.start(
             "evaluate",
             "Evaluating",
-            lambda: experiment.evaluate(lambda part: self._jobs.deliver(self._show, part, False)),
-            self._show,
+            lambda: experiment.evaluate(lambda part: self._jobs.deliver(show, part, False)),
+            show,
             lambda problem: self._show(None, False, problem),
         )
         self.changed()
+
+    def show_result(self, result: Result, same_data: bool = True) -> None:
+        """Put a kept result on screen, with the settings that gave it."""
+        self._bench.restore(result.spec or self._bench.spec, result.protocol)
+        self._jobs.cancel("evaluate")
+        self._settings, self.cell = (
+            self._current() if same_data and result.protocol == self._bench.protocol else (),
+            None,
+        )
+        self._show(result)
+
+    def show_run(self, run: Run) -> None:
+        dataset = self._bench.dataset
+        if dataset is not None and run.lineage == self._bench.lineage:
+            self._jobs.start(
+                "run",
+                "Opening the run",
+                lambda: dataset.fingerprint,
+                lambda now: self.show_result(run.result, now == run.result.fingerprint),
+            )
+
+    def show_latest_run(self) -> None:
+        """That of the current settings, if the project has one."""
+        bench = self._bench
+        for run in self._document.runs[::-1]:
+            if (run.lineage, run.result.spec, run.result.protocol) == (
+                bench.lineage,
+                bench.spec,
+                bench.protocol,
+            ):
+                self._jobs.cancel("evaluate")
+                self.show_run(run)
+                return
 
     def cancel(self) -> None:
         self._jobs.cancel("evaluate")
@@ -88,11 +132,18 @@ class Evaluation:
     def _start_over(self) -> None:
         self.cell = None
         self._show(None, False)
-        self.run()
+        self.run(by_user=False)
 
     def _outdate(self, _dragging: bool) -> None:
         if self.running and self._experiment is not self._bench.experiment:
             self._jobs.cancel("evaluate")
+        dataset, result = self._bench.dataset, self.result
+        if (
+            result
+            and dataset is not None
+            and result.readings["index"].max(initial=-1) >= len(dataset)
+        ):
+            self._show(None, False)  # some of its samples were taken back
         self.changed()
 
     def _show(self, result: Result | None, finished: bool = True, problem: str = "") -> None:

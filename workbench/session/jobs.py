@@ -9,7 +9,7 @@ from typing import Any
 from workbench.core.errors import Cancelled, WorkbenchError, describe
 from workbench.core.progress import watched_by
 
-Post = Callable[[Callable[[], None]], None]
+Post = Callable[[Callable[[], object]], None]
 """Hands a function to the thread that owns the session."""
 
 _running: threading.local = threading.local()
@@ -60,7 +60,7 @@ class Jobs:
             if job := self.active.pop(channel, None):
                 job.cancelled.set()
 
-    def deliver(self, receiver: Callable[..., None], *values: object) -> None:
+    def deliver(self, receiver: Callable[..., object], *values: object) -> None:
         """From inside a job: pass on an interim result."""
         job = _running.job
         self._post(lambda: None if job.cancelled.is_set() else receiver(*values))

@@ -31,6 +31,7 @@ class Selection:
             Event() for _ in range(4)
         )
         bench.dataset_replaced.connect(self._start_over)
+        bench.dataset_edited.connect(self._follow_edit)
         bench.changed.connect(self._explain)
 
     def select(self, subject: Subject | None) -> None:
@@ -39,7 +40,7 @@ class Selection:
         self._explain()
 
     def select_sample(self, index: int) -> None:
-        if self._bench.dataset is not None:
+        if self._bench.dataset is not None and 0 <= index < len(self._bench.dataset):
             self.select(Subject.of(self._bench.dataset, index))
 
     def compare_with(self, reference: Subject | None) -> None:
@@ -67,6 +68,21 @@ class Selection:
     def set_options(self, **values: Any) -> None:
         self.options = replace(self.options, **values)
         self._explain(dragging=True)
+
+    def _follow_edit(self) -> None:
+        dataset = self._bench.dataset
+
+        def now(subject: Subject | None) -> Subject | None:
+            if subject is None or subject.index is None or dataset is None:
+                return subject
+            return Subject.of(dataset, subject.index) if subject.index < len(dataset) else None
+
+        self.subject, self.reference, self.pinned = (
+            now(self.subject),
+            now(self.reference),
+            now(self.pinned),
+        )
+        self.selected()
 
     def _start_over(self) -> None:
         """Drop all that pointed into the old data set, and show a sample of the new one."""

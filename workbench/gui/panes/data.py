@@ -26,6 +26,7 @@ class DataPane(QWidget):
         )
         self.part.activated.connect(self._fill)
         self.label.activated.connect(self._fill)
+        session.bench.dataset_edited.connect(self._fill)
         session.bench.dataset_replaced.connect(self._start_over)
 
     def _start_over(self) -> None:

@@ -30,6 +30,7 @@ class DrawPane(QWidget):
 
     def _recognise(self) -> None:
         self._drawing = Subject(self.pad.ink(), "Drawing") if self.pad.strokes else None
+        self._session.document.drawing = self._drawing.sample if self._drawing else None
         self._session.selection.select(self._drawing)
 
     def _follow(self) -> None:

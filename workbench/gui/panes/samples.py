@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtGui import QContextMenuEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent
 from PySide6.QtWidgets import QMenu
 
 from workbench.engine.explanation import Subject
@@ -22,6 +23,7 @@ class SampleGallery(Gallery):
         self.indices = np.empty(0, np.int64)
         self.chosen.connect(self._open)
         session.bench.dataset_replaced.connect(lambda: self.show_samples(self.indices[:0]))
+        session.bench.dataset_edited.connect(self._follow_edit)
         (session.selection.explained if as_references else session.selection.selected).connect(
             self._follow
         )
@@ -29,9 +31,10 @@ class SampleGallery(Gallery):
     def show_samples(
         self, indices: np.ndarray, caption: Caption | None = None, empty_text: str = ""
     ) -> None:
-        self.indices, dataset = indices, self._session.bench.dataset
+        self.indices = indices
 
         def tile(place: int) -> Tile:
+            dataset = self._session.bench.dataset
             assert dataset is not None
             index = int(indices[place])
             text, tone = caption(place) if caption else (dataset.label(index) or "?", "muted")
@@ -47,6 +50,21 @@ class SampleGallery(Gallery):
 
         self.show_tiles(len(indices), tile, empty_text)
         self._follow()
+
+    def _follow_edit(self) -> None:
+        if self.indices.max(initial=-1) >= len(self._session.bench.dataset or ()):
+            self.show_samples(self.indices[:0])
+        self.viewport().update()
+
+    @property
+    def selected_samples(self) -> list[int]:
+        return self.indices[self.selected.start : self.selected.stop].tolist()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Delete and self.selected:
+            self._session.document.toggle_excluded(self.selected_samples)
+        else:
+            super().keyPressEvent(event)
 
     def _subject(self, place: int) -> Subject | None:
         dataset = self._session.bench.dataset
@@ -75,5 +93,9 @@ class SampleGallery(Gallery):
             menu.addAction("Explain this glyph", lambda: selection.select(subject))
             menu.addAction("Compare with this glyph", lambda: selection.compare_with(subject))
             menu.addAction("Pin this glyph", lambda: selection.pin(subject))
+            menu.addAction(
+                "Exclude or include\tDel",
+                lambda: self._session.document.toggle_excluded([subject.index or 0]),
+            )
             menu.aboutToHide.connect(menu.deleteLater)
             menu.popup(event.globalPos())

@@ -1,5 +1,8 @@
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from collections.abc import Callable
 
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
+
+from workbench.core.dataset import Dataset, digest
 from workbench.gui.views.scores import ScoreBars
 from workbench.gui.views.widgets import column, plain_label, row, tooltip
 from workbench.session.state import Session
@@ -8,7 +11,7 @@ from workbench.session.state import Session
 class VerdictPane(QWidget):
     """What the selected glyph was read as, and each class's score."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, selected_samples: Callable[[], list[int]]) -> None:
         super().__init__()
         self._selection = session.selection
         self.answer, self.detail, self.bars = (
@@ -22,8 +25,25 @@ class VerdictPane(QWidget):
         self.answer.setMaximumWidth(140)
         lines = column(self.detail, self._meaning)
         lines.setSpacing(0)
-        self.setLayout(column(row(self.answer, (lines, 1)), self.bars, margin=4))
+        self._document, self._selected_samples = session.document, selected_samples
+        self.label = QLineEdit(placeholderText="True label, then Enter")
+        self.label.setToolTip("Adds a drawing to the data set, or relabels the selected samples.")
+        self.label.returnPressed.connect(self._teach)
+        self.setLayout(column(row(self.answer, (lines, 1)), self.bars, self.label, margin=4))
         session.selection.explained.connect(self._show)
+
+    def _teach(self) -> None:
+        subject, label = self._selection.subject, self.label.text().strip()
+        if subject is None or not label:
+            return
+        if subject.index is None:
+            # Named by its content, so that labelling it again corrects it instead of copying it.
+            name = f"{subject.title} {digest(subject.sample)[:12]}"
+            self._document.add_samples(Dataset.of([subject.sample], [label], names=name))
+        else:
+            several = self._selected_samples()
+            self._document.relabel(several if subject.index in several else [subject.index], label)
+        self.label.clear()
 
     def _show(self) -> None:
         explanation, problem = self._selection.explanation, self._selection.problem

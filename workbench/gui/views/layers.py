@@ -94,7 +94,8 @@ class LayersItem(pg.GraphicsObject):
                 painter.drawEllipse(QPointF(x, y), layer.size / 2, layer.size / 2)
         else:
             painter.setPen(QPen(colour, layer.size, Qt.PenStyle.SolidLine, Qt.PenCapStyle.RoundCap))
-            painter.drawPointsNp(points[:, 0].copy(), points[:, 1].copy())
+            across, down = np.ascontiguousarray(points.T)
+            painter.drawPointsNp(across, down)
 
     def _labels(
         self, painter: QPainter, layer: Labels, points: np.ndarray, to_pixels: QTransform

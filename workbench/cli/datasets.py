@@ -1,0 +1,54 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from workbench.cli import common
+from workbench.cli.common import app, complain, parsed, showing_progress
+
+
+@app.command()
+def convert(
+    data: common.Data,
+    out: Annotated[Path, typer.Argument(help="A .npz or .csv file, or a new folder.")],
+    kind: common.Kind = "auto",
+    label_column: common.LabelColumn = "auto",
+    transpose: common.Transpose = False,
+) -> None:
+    """Write a data set as npz, CSV or class folders."""
+    from workbench.engine import api
+
+    with showing_progress():
+        dataset = api.load_dataset(data, kind=kind, label_column=label_column, transpose=transpose)
+        api.save_dataset(dataset, out)
+    for note in dataset.notes:
+        complain(note)
+
+
+@app.command()
+def predict(
+    data: common.Data,
+    out: Annotated[Path, typer.Option(metavar="FILE.csv", help="Where to write ImageId,Label.")],
+    train: common.Train = None,
+    pipeline: common.PipelineOption = None,
+    settings: common.Settings = None,
+    kind: common.Kind = "auto",
+    label_column: common.LabelColumn = "auto",
+    transpose: common.Transpose = False,
+) -> None:
+    """Predict a label for every sample of a set, as Kaggle takes them."""
+    from workbench.engine import api
+    from workbench.engine.reader import READER_DATA, READER_PRESET
+    from workbench.io.writers import write_predictions
+
+    options: dict[str, Any] = {"kind": kind, "transpose": transpose}
+    with showing_progress():
+        dataset = api.load_dataset(data, label_column=label_column, **options)
+        references = api.load_dataset(train, **options) if train else api.load_dataset(READER_DATA)
+        preset = pipeline or (READER_PRESET if references.kind == "image" else None)
+        texts, failures = api.experiment_of(references, preset, settings=parsed(settings)).predict(
+            dataset
+        )
+        write_predictions(texts.tolist(), out)
+    for index, reason in list(failures.items())[:10]:
+        complain(f"ImageId {index + 1} has no label: {reason}")

@@ -1,0 +1,45 @@
+"""PDF pages as pictures."""
+
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from workbench.core import limits
+from workbench.core.errors import WorkbenchError
+
+DPI = 200
+_pdfium = threading.RLock()  # PDFium is not thread-safe
+
+
+def is_pdf(path: Path) -> bool:
+    with path.open("rb") as stream:
+        return stream.read(1024).lstrip().startswith(b"%PDF-")
+
+
+def render_pages(path: Path) -> Iterator[np.ndarray]:
+    import pypdfium2
+
+    try:
+        with _pdfium:
+            document = pypdfium2.PdfDocument(path)
+        try:
+            limits.require_within(len(document), limits.PAGES, "pages")
+            for number in range(len(document)):
+                with _pdfium:
+                    page = document[number]
+                    wide, tall = page.get_size()
+                    # A scan saved at 72 dpi has a page of a metre or more, and needs no enlarging.
+                    scale = max(1, min(DPI / 72, 4000 / max(wide, tall)))
+                    limits.require_within(round(wide * tall * scale**2), limits.PIXELS, "pixels")
+                    bitmap = page.render(scale, rev_byteorder=True)
+                    pixels = bitmap.to_numpy()[..., :3].copy()
+                    bitmap.close()
+                    page.close()
+                yield pixels
+        finally:
+            with _pdfium:
+                document.close()
+    except pypdfium2.PdfiumError as error:
+        raise WorkbenchError(f"the PDF is damaged or locked ({error})") from None
