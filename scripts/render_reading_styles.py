@@ -14,10 +14,20 @@ import workbench as wb
 from workbench.algorithms.ink import cropped, resized
 from workbench.algorithms.normalise import normalise_all
 from workbench.core.dataset import Dataset, stack
+from workbench.core.page import ScanSettings
 from workbench.core.spec import Normalise
 from workbench.io.packing import write_npz
+from workbench.scan.segment import prepare
 
 COPIES = 120
+LOOKS = [
+    (70, 0.6, 1, 0),
+    (30, 0.8, 0.72, 0),
+    (26, 1.2, 1, 0.04),
+    (20, 1.7, 1, 0),
+    (20, 1.7, 1, 0.05),
+    (18, 2.1, 1, 0.03),
+]
 # Strokes apart by "|", each a smooth curve through x,y points in a 100 × 100 box, y downward.
 STYLES = [
     ("1", "15,55 35,30 55,0 | 55,0 53,50 52,100"),
@@ -28,6 +38,13 @@ STYLES = [
     ("7", "15,3 50,2 80,0 | 80,0 58,50 40,100 | 28,53 58,51 85,50"),
     ("7", "14,22 15,12 18,2 | 18,2 48,6 80,0 | 80,0 60,50 42,100 | 32,55 60,52 86,52"),
     ("7", "20,5 45,2 68,0 | 68,0 64,50 58,100 | 35,52 62,50 90,48"),
+    ("7", "12,2 50,1 86,0 | 86,0 62,50 40,100"),
+    ("7", "22,5 48,3 74,0 | 74,0 62,50 52,100"),
+    ("4", "22,0 18,28 14,55 | 14,55 48,55 82,55 | 70,0 68,50 66,100"),
+    ("9", "74,10 48,0 25,18 32,42 58,40 75,16 | 75,10 72,55 68,100"),
+    ("3", "22,12 48,0 70,16 62,38 42,46 | 42,46 70,56 72,84 46,100 20,88"),
+    ("6", "66,0 38,24 24,66 42,98 72,88 70,60 44,54 26,72"),
+    ("8", "70,14 50,0 30,16 48,44 72,72 52,100 28,78 48,48 70,14"),
     ("9", "75,12 50,0 24,16 28,42 55,44 76,18 | 76,12 77,60 62,94 38,100 20,86"),
     ("9", "72,10 48,0 26,18 36,40 60,34 74,12 | 74,10 70,60 52,96 30,98 12,92"),
     ("4", "32,0 24,30 15,58 | 15,58 45,57 80,55 | 66,20 64,60 62,100"),
@@ -56,22 +73,25 @@ def written(outline: str, rng: np.random.Generator) -> np.ndarray:
     return canvas
 
 
-def printed_as(glyph: np.ndarray, height: int, blur: float, narrowing: float) -> np.ndarray:
-    """As a scanner or a camera would see it."""
-    ink = cropped(glyph)
+def printed_as(
+    glyph: np.ndarray, look: tuple[int, float, float, float], rng: np.random.Generator
+) -> np.ndarray:
+    """As the scan stages would deliver it from a photo of this height, blur, width and boldness."""
+    height, blur, narrowing, boldness = look
+    spread = 1 + round(boldness * len(glyph))
+    ink = cropped(cv2.dilate(np.pad(glyph, spread), np.ones((spread, spread), np.uint8)))
     small = resized(ink, height, round(height * narrowing * ink.shape[1] / ink.shape[0]))
-    soft = cv2.GaussianBlur(np.pad(small, 6), (0, 0), blur).astype(np.float32)
-    soft *= 300 / soft.max()
-    return np.where(soft > 120, soft.clip(0, 255), 0).astype(np.uint8)
+    photo = 220 - 0.7 * cv2.GaussianBlur(np.pad(small, 2 * height), (0, 0), blur)
+    photo = (photo + rng.normal(0, 1.5, photo.shape)).astype(np.uint8)
+    return cropped(prepare(photo, ScanSettings(ink="dark", sheet=False, ruling=False)).ink)
 
 
 def main() -> None:
     rng, printed = np.random.default_rng(0), wb.load_dataset("printed")
     rows = [(written(outline, rng), label, "") for label, outline in STYLES for _ in range(COPIES)]
-    for look in ((80, 0.5, 1), (36, 1.0, 1), (22, 1.4, 1), (40, 0.8, 0.72)):
-        rows += zip(
-            (printed_as(glyph, *look) for glyph in printed.samples), printed.texts, printed.groups
-        )
+    for look in LOOKS:
+        seen = (printed_as(glyph, look, rng) for glyph in printed.samples)
+        rows += zip(seen, printed.texts, printed.groups)
     pictures, labels, groups = zip(*rows)
     framed = normalise_all(stack(pictures), Normalise(pen="even"))
     styles = Dataset.of(framed, labels, name="styles", groups=groups)

@@ -77,3 +77,30 @@ def type_into(editor, text):
 
 def figure(pane, title):
     return next(view for view in pane.view.figures if view.figure.title.startswith(title))
+
+
+def press(window, key, modifier=Qt.KeyboardModifier.NoModifier):
+    QTest.keyClick(window.focusWidget() or window, key, modifier)
+    settle(window)
+
+
+def trigger(window, text):
+    from PySide6.QtGui import QAction
+
+    next(
+        a for a in window.findChildren(QAction) if a.text().replace("&", "").startswith(text)
+    ).trigger()
+
+
+def shown(window, kind):
+    """The open dialog of that kind."""
+    wait_for(lambda: any(dialog.isVisible() for dialog in window.findChildren(kind)), 30)
+    return next(dialog for dialog in window.findChildren(kind) if dialog.isVisible())
+
+
+def answer_file_dialog(window, path):
+    from PySide6.QtWidgets import QFileDialog, QLineEdit
+
+    type_into(shown(window, QFileDialog).findChild(QLineEdit, "fileNameEdit"), str(path))
+    settle(window)
+    window.activateWindow()

@@ -9,18 +9,23 @@ if TYPE_CHECKING:
     from workbench.core.dataset import Dataset
     from workbench.core.errors import WorkbenchError
     from workbench.engine.api import (
+        audit,
+        compare,
         evaluate,
         load_dataset,
         load_pipeline,
         page_reader,
         read_page,
         save_dataset,
+        sweep,
     )
 
 __all__ = [
     "Dataset",
     "WorkbenchError",
+    "audit",
     "betti_numbers",
+    "compare",
     "dtw_align",
     "dtw_matrix",
     "evaluate",
@@ -29,6 +34,7 @@ __all__ = [
     "page_reader",
     "read_page",
     "save_dataset",
+    "sweep",
 ]
 
 _HOMES = {

@@ -51,7 +51,7 @@ def test_the_real_window_draws_an_alignment_under_xvfb():
                 time.sleep(0.5)
             app.send_signal(signal.SIGINT)
             errors = app.communicate(timeout=60)[1]
-            assert (app.returncode, "Traceback" in errors) == (0, False)
+            assert (app.returncode, "Traceback" in errors) == (0, False), errors
         finally:
             app.kill()
             server.terminate()

@@ -113,7 +113,7 @@ def test_one_cursor_runs_through_all_views(window):
     views = window.evidence.view.figures
     before = [view.grab().toImage() for view in views]
     view = figure(window.evidence, "Distance matrix")
-    QTest.mouseMove(view.viewport(), view.position_of(25, 20))
+    QTest.mouseMove(window.windowHandle(), view.viewport().mapTo(window, view.position_of(25, 20)))
     wait_for(lambda: window.session.selection.cursor.cell == (20, 25), 2)
     assert all(view.grab().toImage() != image for view, image in zip(views, before))
     click(window.evidence.play)

@@ -2,11 +2,22 @@
 
 import sys
 
-from workbench.cli import datasets, evaluate, fonts, plugins, read, reproduce, window
+from workbench.cli import analysis, datasets, evaluate, fonts, plugins, read, reproduce, window
 from workbench.cli.common import app, complain
 from workbench.core.errors import WorkbenchError, describe
 
-__all__ = ["app", "datasets", "evaluate", "fonts", "main", "plugins", "read", "reproduce", "window"]
+__all__ = [
+    "analysis",
+    "app",
+    "datasets",
+    "evaluate",
+    "fonts",
+    "main",
+    "plugins",
+    "read",
+    "reproduce",
+    "window",
+]
 
 
 def main() -> None:

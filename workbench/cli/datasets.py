@@ -38,14 +38,14 @@ def predict(
 ) -> None:
     """Predict a label for every sample of a set, as Kaggle takes them."""
     from workbench.engine import api
-    from workbench.engine.reader import READER_DATA, READER_PRESET
+    from workbench.engine.reader import READER_DATA
     from workbench.io.writers import write_predictions
 
     options: dict[str, Any] = {"kind": kind, "transpose": transpose}
     with showing_progress():
         dataset = api.load_dataset(data, label_column=label_column, **options)
         references = api.load_dataset(train, **options) if train else api.load_dataset(READER_DATA)
-        preset = pipeline or (READER_PRESET if references.kind == "image" else None)
+        preset = pipeline or api.best_preset(references)
         texts, failures = api.experiment_of(references, preset, settings=parsed(settings)).predict(
             dataset
         )

@@ -22,6 +22,9 @@ def evaluate(
     per_class: common.PerClass = None,
     limit: common.Limit = None,
     seed: common.Seed = 0,
+    validation: Annotated[
+        bool, typer.Option("--validation", help="Leave the test part out.")
+    ] = False,
     kind: common.Kind = "auto",
     label_column: common.LabelColumn = "auto",
     transpose: common.Transpose = False,
@@ -36,7 +39,7 @@ def evaluate(
         )
         result = api.evaluate(
             dataset, pipeline, settings=parsed(settings), folds=folds, groups=groups,
-            per_class=per_class, limit=limit, seed=seed,
+            per_class=per_class, limit=limit, seed=seed, validation=validation,
         )  # fmt: skip
     for note in result.notes:
         complain(note)
@@ -54,6 +57,9 @@ def _print_result(result: "Result") -> None:
         f"Accuracy {percent(result.accuracy, 2)} (95 % interval {percent(low)} to {percent(high)}), "
         f"{len(result.errors):,} errors in {result.count:,}, {result.split} split\n"
     )
+    if result.random_accuracy is not None:
+        claim = percent(result.random_accuracy, 2)
+        print(f"A random split, which ignores what belongs together, would claim {claim}\n")
     shown = slice(None if len(result.labels) <= _WIDEST_MATRIX else 0)
     rows = zip(result.labels, result.confusion.tolist(), result.recall, result.precision)
     print_table(

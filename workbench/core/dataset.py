@@ -142,7 +142,10 @@ def encode_labels(labels: np.ndarray) -> tuple[tuple[str, ...], np.ndarray]:
     texts = [label_text(value) for value in distinct.tolist()]
     limits.require_within(len(texts), limits.CLASSES, "classes")
     order = ns.REAL if labels.dtype.kind in "if" else ns.DEFAULT
-    classes = tuple(natsorted(sorted(set(texts) - {""}), alg=order))
+    # Natural order knows other scripts' numerals too, and would shuffle them in among 0 to 9.
+    classes = tuple(
+        sorted(natsorted(sorted(set(texts) - {""}), alg=order), key=lambda text: not text.isascii())
+    )
     place = {text: index for index, text in enumerate(classes)}
     return classes, np.array([place.get(text, UNLABELLED) for text in texts], np.int64)[inverse]
 

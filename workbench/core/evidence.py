@@ -49,7 +49,7 @@ class PixelDifference(Evidence):
 @dataclass(frozen=True)
 class Table(Evidence):
     columns: tuple[str, ...]
-    rows: tuple[tuple[str | float, ...], ...]
+    rows: tuple[tuple[str | int | float, ...], ...]
     caption: str = ""
     marked: tuple[int, ...] = ()  # the rows that decided
 

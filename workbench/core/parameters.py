@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
@@ -51,6 +52,7 @@ class Parameters(BaseModel):
             raise WorkbenchError(f"{name} = {first['input']!r}: {first['msg']}") from None
 
     @classmethod
+    @cache
     def declared(cls) -> list[ParameterInfo]:
         found = []
         for name, schema in cls.model_json_schema().get("properties", {}).items():

@@ -106,6 +106,24 @@ class Result:
             (~right_without & self.correct).sum()
         )
 
+    @cached_property
+    def group_lists(self) -> list[list[int]]:
+        """What was kept together; or under a given split, test samples with their near-copies."""
+        return [] if self.groups is None else as_lists(self.groups)
+
+    def rejection_curve(self, steps: int = 400) -> tuple[np.ndarray, np.ndarray]:
+        """The share rejected, least margin first, and the accuracy of the rest."""
+        right = self.correct[np.lexsort((self.readings["cost"], -self.readings["margin"]))].cumsum()
+        kept = np.unique(np.linspace(max(1, self.count // 2), self.count, steps).astype(int))[::-1]
+        return 1 - kept / self.count, right[kept - 1] / kept
+
+    def troublemakers(self) -> tuple[np.ndarray, np.ndarray]:
+        """The references that were nearest in an error, and how often, the worst first."""
+        nearest = self.readings["nearest"][~self.correct]
+        references, counts = np.unique(nearest[nearest >= 0], return_counts=True)
+        order = np.argsort(-counts, kind="stable")
+        return references[order], counts[order]
+
     def cell(self, truth: int, predicted: int) -> np.ndarray:
         """The readings behind one cell of `counts`."""
         column = self.readings["predicted"] % (len(self.labels) + 1)
@@ -121,6 +139,8 @@ class Result:
             "labels": list(self.labels),
             "confusion": self.confusion.tolist(),
             "split": self.split,
+            "random_accuracy": self.random_accuracy,
+            "groups": self.group_lists,
             "interval": list(self.interval),
             "precision": self.precision,
             "recall": self.recall,
@@ -143,6 +163,16 @@ class Result:
         return (
             f"Result({self.accuracy:.2%} of {self.count:,} in {self.data_name}, {self.split} split)"
         )
+
+
+def as_lists(groups: np.ndarray) -> list[list[int]]:
+    """The groups that have several members, the largest first."""
+    order = np.argsort(groups, kind="stable")
+    order = order[np.bincount(groups)[groups[order]] > 1]
+    lists = np.split(order, np.flatnonzero(np.diff(groups[order])) + 1) if len(order) else []
+    return sorted(
+        (members.tolist() for members in lists), key=lambda members: (-len(members), members[0])
+    )
 
 
 def wilson_interval(share: float, count: int) -> tuple[float, float]:

@@ -87,4 +87,7 @@ class Protocol(Parameters):
     )
     per_class: int | None = parameter(None, "Draw only this many references of each class.", 1)
     limit: int | None = parameter(None, "Test only this many samples, drawn by the seed.", 1)
+    validation: bool = parameter(
+        False, "Leave the set's own test part out, and cross-validate the rest."
+    )
     seed: int = parameter(0, "Decides the folds and every random draw.", 0, 2**31 - 1)

@@ -1,7 +1,7 @@
 """The functions behind `import workbench as wb`."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -15,9 +15,12 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.page import PageReading, ScanSettings
 from workbench.core.result import Result
 from workbench.core.spec import PipelineSpec, Protocol
+from workbench.engine.audit import Audit, audit_dataset
+from workbench.engine.comparison import Comparison, compare_results
 from workbench.engine.experiment import Experiment
 from workbench.engine.pipeline import Pipeline
 from workbench.engine.reader import READER_DATA, READER_PRESET, PageReader
+from workbench.engine.sweep import Point, run_sweep
 from workbench.io.arrays import dataset_of
 from workbench.io.datasets import read_dataset, with_test_part
 from workbench.io.options import ReadOptions
@@ -76,6 +79,7 @@ def evaluate(
     per_class: int | None = None,
     limit: int | None = None,
     seed: int = 0,
+    validation: bool = False,
 ) -> Result:
     """Score a pipeline on a set's own test part, or by cross-validation if it has none."""
     protocol = {
@@ -85,7 +89,48 @@ def evaluate(
         "limit": limit,
         "seed": seed,
     }
-    return experiment_of(data, pipeline, test, settings, **protocol).evaluate()
+    return experiment_of(
+        data, pipeline, test, settings, validation=validation, **protocol
+    ).evaluate()
+
+
+def best_preset(dataset: Dataset) -> str:
+    return READER_PRESET if dataset.kind == "image" else DEFAULT_PRESET["series"]
+
+
+def audit(
+    data: Data,
+    pipeline: PipelineLike | None = None,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    seed: int = 0,
+) -> Audit:
+    """Likely wrong labels, duplicates and outliers; for pictures, by `elastic` unless told."""
+    dataset = load_dataset(data)
+    return audit_dataset(
+        dataset, load_pipeline(pipeline or best_preset(dataset), settings).spec, seed
+    )
+
+
+def sweep(
+    data: Data,
+    parameter: str,
+    values: Sequence[Any],
+    pipeline: PipelineLike | None = None,
+    *,
+    settings: Mapping[str, Any] | None = None,
+    scheduler: str | None = None,
+    **protocol: Any,
+) -> list[Point]:
+    """Cross-validate each value of "stage.name" or of "per_class", leaving any test part out."""
+    return run_sweep(
+        experiment_of(data, pipeline, None, settings, **protocol), parameter, values, scheduler
+    )
+
+
+def compare(first: Result, second: Result) -> Comparison:
+    """What the second run fixed and broke, and McNemar's test."""
+    return compare_results(first, second)
 
 
 def save_dataset(data: Data, path: str | Path) -> None:

@@ -20,14 +20,19 @@ def folder() -> Path:
     return cache_folder() / "arrays"
 
 
-def cached(key: str, compute: Callable[[], Arrays]) -> Arrays:
-    path = folder() / f"{key}.arrays"
+def stored(key: str) -> Arrays | None:
     with suppress(OSError, ValueError, KeyError, TypeError):
-        return _read(path)
+        return _read(folder() / f"{key}.arrays")
+    return None
+
+
+def cached(key: str, compute: Callable[[], Arrays]) -> Arrays:
+    if (known := stored(key)) is not None:
+        return known
     arrays = compute()
     with suppress(OSError):  # a full or read-only disk only makes the next run slower
         if sum(array.nbytes for array in arrays.values()) < SIZE_LIMIT // 4:
-            _write(path, arrays)
+            _write(folder() / f"{key}.arrays", arrays)
             _trim()
     return arrays
 

@@ -1,10 +1,11 @@
 """The chance that a reading is right, calibrated on references held out from the model.
 
 It is the product of two logistic curves: that the ink is a glyph of this alphabet at all, learnt
-against made-up blots, scribbles, run-together pairs and turned glyphs; and that a glyph is read
-as the right class.
+against made-up blots, scribbles, run-together pairs, turned glyphs and foreign letters; and that a
+glyph is read as the right class.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import cv2
@@ -17,13 +18,15 @@ from workbench.core.result import UNREAD
 from workbench.engine import cache
 from workbench.engine.experiment import Experiment
 from workbench.engine.fitted import Fitted
+from workbench.engine.grouping import find_groups, known_groups
 from workbench.engine.registry import code_version
-from workbench.engine.splits import find_groups
 
 _HELD_OUT = 3000
+_LARGE = 20_000  # references; so many are not searched for copies just to calibrate
 _FEWEST = 10
-# Where a set is too small to say otherwise: weights of 1, the margin and the relative log cost.
-_PRIORS = {"glyph": np.array([3.0, 4.0, -4.0]), "right": np.array([0.0, 10.0, 0.0])}
+# Where a set is too small to say otherwise: the weights of each of `_clues`.
+_PRIORS = {"glyph": np.array([3.0, 4.0, -4.0, -40.0]), "right": np.array([0.0, 10.0, 0.0, 0.0])}
+_LETTERS = "ACEFHKMNPRTUVWXYacdefhkmnprtuvwxy"  # those that are not also a way to write a digit
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,8 @@ class Calibration:
     glyph: np.ndarray
     right: np.ndarray
 
-    def confidence(self, readings: np.ndarray) -> np.ndarray:
-        clues = _clues(readings, self.usual_costs)
+    def confidence(self, readings: np.ndarray, pictures: Iterable[np.ndarray]) -> np.ndarray:
+        clues = _clues(readings, pictures, self.usual_costs)
         return (
             _logistic(clues @ self.glyph)
             * _logistic(clues @ self.right)
@@ -55,7 +58,8 @@ def calibration_of(experiment: Experiment) -> Calibration:
 def _calibrate(experiment: Experiment) -> Arrays:
     dataset, rng = experiment.dataset, np.random.default_rng(experiment.protocol.seed)
     members = experiment.model().members
-    groups = find_groups(dataset.take(members), "auto")
+    some = dataset.take(members)
+    groups = find_groups(some, "auto") if len(some) < _LARGE else known_groups(some)
     if len(np.unique(groups)) < 5:  # such as glyphs from one page
         groups = np.arange(len(members))
     order = rng.permutation(groups.max() + 1)[groups]
@@ -74,10 +78,11 @@ def _calibrate(experiment: Experiment) -> Arrays:
     overall = np.median(real["cost"][right]) if right.any() else np.nan
     usual = np.array([np.median([*some, overall]) for some in costs])
     pictures = dataset.samples[members[held]]
-    fakes = model.read_new(
-        stack([_fake(pictures, k, rng) for k in range(max(40, len(real) // 8))])
-    )[0]
-    clues = _clues(np.concatenate([real, fakes]), usual)
+    letters = [
+        letter for letter in _LETTERS if letter.lower() not in map(str.lower, dataset.classes)
+    ]
+    fakes = stack([_fake(pictures, letters, k, rng) for k in range(max(40, len(real) // 5))])
+    clues = _clues(np.concatenate([real, model.read_new(fakes)[0]]), [*pictures, *fakes], usual)
     return {
         "usual_costs": usual,
         "glyph": _fit_logistic(clues, np.arange(len(clues)) < len(real), _PRIORS["glyph"]),
@@ -85,17 +90,24 @@ def _calibrate(experiment: Experiment) -> Arrays:
     }
 
 
-def _clues(readings: np.ndarray, usual_costs: np.ndarray) -> np.ndarray:
+def _clues(
+    readings: np.ndarray, pictures: Iterable[np.ndarray], usual_costs: np.ndarray
+) -> np.ndarray:
+    """1, the margin, the log cost relative to the class's usual one, and how blot-like the ink is."""
     with np.errstate(all="ignore"):
-        unusual = np.log(readings["cost"] / usual_costs[readings["predicted"]])
+        unusual = np.nan_to_num(np.log(readings["cost"] / usual_costs[readings["predicted"]])).clip(
+            -1, 5
+        )
     return np.stack(
-        [
-            np.ones(len(readings)),
-            readings["margin"].clip(0, 0.6),
-            np.nan_to_num(unusual).clip(-1, 5),
-        ],
+        [np.ones(len(readings)), readings["margin"].clip(0, 0.6), unusual, [*map(_blot, pictures)]],
         1,
     )
+
+
+def _blot(picture: np.ndarray) -> float:
+    """By how much the largest disc in the ink exceeds a bold stroke, as a share of the size."""
+    mask = np.pad(cropped(picture) > picture.max() // 2, 1).view(np.uint8)
+    return max(0, float(cv2.distanceTransform(mask, cv2.DIST_L2, 3).max()) / max(mask.shape) - 0.17)
 
 
 def _logistic(values: np.ndarray) -> np.ndarray:
@@ -106,7 +118,7 @@ def _fit_logistic(clues: np.ndarray, outcomes: np.ndarray, prior: np.ndarray) ->
     """The most probable weights under a Gaussian prior, which keeps small sets sensible."""
     from scipy.optimize import minimize
 
-    pull, signs = np.array([0.1, 0.01, 0.1]), np.where(outcomes, 1, -1)
+    pull, signs = np.array([0.1, 0.01, 0.1, 0.01]), np.where(outcomes, 1, -1)
 
     def loss(weights: np.ndarray) -> float:
         return np.logaddexp(0, -signs * (clues @ weights)).sum() + pull @ (weights - prior) ** 2 / 2
@@ -114,18 +126,25 @@ def _fit_logistic(clues: np.ndarray, outcomes: np.ndarray, prior: np.ndarray) ->
     return minimize(loss, prior).x
 
 
-def _fake(pictures: np.ndarray, number: int, rng: np.random.Generator) -> np.ndarray:
+def _fake(
+    pictures: np.ndarray, letters: list[str], number: int, rng: np.random.Generator
+) -> np.ndarray:
     first, second = (
         resized(cropped(pictures[k]), 48, 36) for k in rng.integers(len(pictures), size=2)
     )
     canvas, points = np.zeros((64, 64), np.uint8), rng.integers(8, 56, (7, 2)).astype(np.int32)
-    match number % 4:
+    match number % (8 if letters else 4):
         case 0:
             return np.hstack([first, second])
         case 1:
             return np.maximum(
-                resized(np.ascontiguousarray(first.T), 48, 36), second[::-1] * (number % 8 == 1)
+                resized(np.ascontiguousarray(first.T), 48, 36), second[::-1] * int(rng.integers(2))
             )
         case 2:
             return cv2.polylines(canvas, [points], False, 255, 4)
-    return cv2.fillConvexPoly(canvas, cv2.convexHull(points), 255)
+        case 3:
+            return cv2.fillConvexPoly(canvas, cv2.convexHull(points), 255)
+    face, weight = int(rng.choice([0, 3, 6])), int(rng.integers(2, 5))
+    return cv2.putText(
+        canvas, str(rng.choice(letters)), (8, 46), face, 1.5, 255, weight, cv2.LINE_AA
+    )

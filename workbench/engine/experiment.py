@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from workbench.algorithms.copies import linked
 from workbench.algorithms.parallel import chunks
 from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
@@ -16,6 +17,7 @@ from workbench.core.result import UNREAD, Result, blank_readings
 from workbench.core.spec import PipelineSpec, Protocol
 from workbench.engine.fitted import NO_PATH, Encoded, Fitted
 from workbench.engine.gating import gate_report
+from workbench.engine.grouping import leaks_of
 from workbench.engine.splits import NO_FOLD, Split, has_given_split, references_of, split_dataset
 from workbench.engine.stages import Stages
 
@@ -93,6 +95,32 @@ class Experiment:
         )
 
     def evaluate(self, on_partial: Callable[[Result], None] | None = None) -> Result:
+        """The score, and what a researcher must know before trusting it."""
+        started, result = time.perf_counter(), self.score(on_partial)
+        if result.split == "grouped":
+            careless = Experiment(
+                self.dataset, self.spec, self.protocol.model_copy(update={"groups": "none"})
+            )
+            careless.once("encoded", lambda: self.encoded)
+            result = replace(
+                result, groups=self.split.groups, random_accuracy=careless.score().accuracy
+            )
+        elif result.split == "given" and self.protocol.groups == "auto":
+            leaks = leaks_of(self.dataset)
+            if len(leaks := leaks[np.isin(leaks[:, 0], result.readings["index"])]):
+                others = result.correct[~np.isin(result.readings["index"], leaks[:, 0])]
+                without = (
+                    f"; without them the accuracy is {100 * others.mean():.2f} %"
+                    if len(others)
+                    else ""
+                )
+                note = f"{len(leaks):,} tested sample(s) are near-copies of references{without}."
+                result = replace(
+                    result, groups=linked(len(self.dataset), *leaks.T), notes=(*result.notes, note)
+                )
+        return replace(result, seconds=time.perf_counter() - started)
+
+    def score(self, on_partial: Callable[[Result], None] | None = None) -> Result:
         started, dataset, split, tested = (
             time.perf_counter(),
             self.dataset,

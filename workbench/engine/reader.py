@@ -29,7 +29,7 @@ class PageReader:
         return list(
             zip(
                 self._names[readings["predicted"]].tolist(),
-                self._calibration.confidence(readings).tolist(),
+                self._calibration.confidence(readings, pictures).tolist(),
             )
         )
 

@@ -74,11 +74,14 @@ def code_version(plugin: type) -> str:
         return digest(id(plugin), time.time_ns())
     top = getattr(sys.modules[plugin.__module__.partition(".")[0]], "__file__", None) or file
     own = _folder_version(Path(top).parent) if top.endswith("__init__.py") else ""
+    return digest(plugin.__qualname__, Path(file).read_bytes(), own, shared_code_version())
+
+
+def shared_code_version() -> str:
     package = Path(__file__).parents[1]
-    shared = [
-        _folder_version(package / name) for name in ("core", "algorithms", "plugin", "engine")
-    ]
-    return digest(plugin.__qualname__, Path(file).read_bytes(), own, shared)
+    return digest(
+        [_folder_version(package / name) for name in ("core", "algorithms", "plugin", "engine")]
+    )
 
 
 @cache

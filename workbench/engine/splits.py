@@ -1,6 +1,5 @@
 """Which samples are references and which are tested."""
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +9,7 @@ from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
 from workbench.core.result import SplitKind
 from workbench.core.spec import Protocol
+from workbench.engine.grouping import find_groups
 
 NO_FOLD = -1
 DEFAULT_FOLDS = 5
@@ -29,19 +29,32 @@ class Split:
 
 def has_given_split(dataset: Dataset, protocol: Protocol) -> bool:
     tested = dataset.test[dataset.usable]
-    return protocol.folds is None and bool(tested.any()) and not tested.all()
+    return (
+        protocol.folds is None
+        and not protocol.validation
+        and bool(tested.any())
+        and not tested.all()
+    )
+
+
+def in_play(dataset: Dataset, protocol: Protocol) -> np.ndarray:
+    """Whether each sample may be learnt from or tested."""
+    rest = dataset.usable & ~dataset.test
+    return rest if protocol.validation and rest.any() else dataset.usable
 
 
 def references_of(dataset: Dataset, protocol: Protocol, held_out: np.ndarray | bool) -> np.ndarray:
-    members = np.flatnonzero(dataset.usable & ~np.asarray(held_out))
+    members = np.flatnonzero(in_play(dataset, protocol) & ~np.asarray(held_out))
     return draw_per_class(members, dataset.labels, protocol.per_class, protocol.seed)
 
 
 def split_dataset(dataset: Dataset, protocol: Protocol) -> Split:
     if has_given_split(dataset, protocol):
         return Split("given", np.where(dataset.usable & dataset.test, 0, NO_FOLD))
-    members = np.flatnonzero(dataset.usable)
-    if len(dataset) and not len(members):
+    members = np.flatnonzero(in_play(dataset, protocol))
+    if not len(dataset):
+        raise WorkbenchError("The data set is empty: label some drawings or scanned glyphs first")
+    if not len(members):
         raise WorkbenchError(
             f"{dataset.name} has no labels to score against; `workbench predict` gives it some"
         )
@@ -67,38 +80,11 @@ def split_dataset(dataset: Dataset, protocol: Protocol) -> Split:
         )
     fold_of = np.full(len(dataset), NO_FOLD)
     fold_of[members] = stratified_folds(labels, own, folds, protocol.seed)
-    grouped = len(distinct) < len(members)
+    if grouped := len(distinct) < len(members):
+        sizes = np.bincount(own)
+        notes.append(
+            f"{sizes[sizes > 1].sum():,} samples were kept together, in {(sizes > 1).sum():,} group(s)."
+        )
     return Split(
         "grouped" if grouped else "random", fold_of, groups if grouped else None, tuple(notes)
     )
-
-
-def find_groups(dataset: Dataset, rule: str) -> np.ndarray:
-    """A number for each sample, shared by those that must stay in one fold."""
-    if rule == "none":
-        return np.arange(len(dataset))
-    return _numbered(dataset.groups if rule == "auto" else _matched(dataset, rule))
-
-
-def _numbered(names: np.ndarray) -> np.ndarray:
-    _, first, inverse = np.unique(names, return_index=True, return_inverse=True)
-    return np.where(names == "", np.arange(len(names)), first[inverse])
-
-
-def _matched(dataset: Dataset, rule: str) -> np.ndarray:
-    """The text that the expression (or its groups) matches in each file's name, or else in its path."""
-    try:
-        pattern = re.compile(rule)
-    except re.error as error:
-        raise WorkbenchError(
-            f"--groups {rule!r} is not auto, none or a regular expression: {error}"
-        ) from None
-    keys = []
-    for name in dataset.names.tolist():
-        file = name.rpartition("/")[2]
-        match = (None if "/" in rule else pattern.search(file)) or pattern.search(name)
-        keys.append(repr(match.groups() or match[0]) if match else "")
-    if not any(keys):
-        example = f"; one is {dataset.names[0]}" if dataset.names[0] else ": it has none"
-        raise WorkbenchError(f"--groups {rule!r} matches no file name in {dataset.name}{example}")
-    return np.array(keys)

@@ -36,4 +36,9 @@ class SetView:
     options: dict[str, Any]
 
 
-Action = SetView | Cursor | SetParameter | SelectCell | SelectSample
+@dataclass(frozen=True)
+class OpenPoint:
+    place: int  # in the sweep
+
+
+Action = OpenPoint | SetView | Cursor | SetParameter | SelectCell | SelectSample

@@ -1,6 +1,6 @@
 """From evidence to pages, by the evidence's type and never by a plugin's name."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import singledispatch
 
@@ -19,7 +19,7 @@ from workbench.engine.explanation import Explanation
 from workbench.figures.alignment import alignment_page
 from workbench.figures.deformation import deformation_page
 from workbench.figures.linear import contributions_page, projection_page
-from workbench.figures.model import Page, ViewOptions
+from workbench.figures.model import Figure, Page, ViewOptions
 from workbench.figures.pixels import difference_page, steps_page, wall_page
 from workbench.figures.topology import barcode_page
 
@@ -63,3 +63,29 @@ def evidence_pages(found: Iterable[Evidence], options: ViewOptions) -> list[Page
 def explanation_pages(explanation: Explanation, options: ViewOptions) -> list[Page]:
     pages = evidence_pages(explanation.evidence, options)
     return [*pages, steps_page(explanation.steps)] if explanation.steps else pages
+
+
+def contrast_page(explanations: Sequence[Explanation], options: ViewOptions) -> Page:
+    """A row of each run's leading evidence for one sample."""
+    rows, verdicts = [], []
+    for side, explanation in zip("AB", explanations):
+        page = page_of(explanation.evidence[0], options)
+        row = page.rows[0] + [panel for line in page.rows[1:2] for panel in line[-1:]]
+        # The two runs number their points differently, so no cursor can link them.
+        row = [
+            replace(panel, marks=None, hover=None, drag=None, tip=None)
+            if isinstance(panel, Figure)
+            else panel
+            for panel in row
+        ]
+        rows.append(
+            [
+                replace(row[0], title=f"{side} read {explanation.predicted}: {row[0].title}"),
+                *row[1:],
+            ]
+        )
+        nearest = f", nearest {explanation.reference.title}" if explanation.reference else ""
+        verdicts.append(
+            f"{side} read {explanation.predicted or 'nothing'} (margin {explanation.reading['margin']:.2f}{nearest})"
+        )
+    return Page("A and B", rows, readout=lambda _: "; ".join(verdicts))

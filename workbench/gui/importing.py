@@ -40,9 +40,7 @@ class ImportDialog(FormDialog):
         if dataset is None:
             self.gallery.show_tiles(0, None)
         else:
-            some = (
-                range(0, len(dataset), 1 + len(dataset) // _SHOWN)
-            )
+            some = range(0, len(dataset), 1 + len(dataset) // _SHOWN)
             self.gallery.show_tiles(
                 len(some), lambda k: Tile(dataset.samples[some[k]], dataset.label(some[k]) or "?")
             )

@@ -12,6 +12,8 @@ from workbench.gui.files import Files
 from workbench.gui.importing import ImportDialog
 from workbench.gui.keeping import Keeper
 from workbench.gui.menus import build_menus
+from workbench.gui.panes.audit import AuditPane
+from workbench.gui.panes.compare import ComparePane
 from workbench.gui.panes.data import DataPane
 from workbench.gui.panes.draw import DrawPane
 from workbench.gui.panes.evaluation import EvaluationPane
@@ -19,6 +21,7 @@ from workbench.gui.panes.evidence import EvidencePane
 from workbench.gui.panes.pipeline import PipelinePane
 from workbench.gui.panes.references import ReferencesPane
 from workbench.gui.panes.scan import ScanPane
+from workbench.gui.panes.sweep import SweepPane
 from workbench.gui.panes.topology import TopologyPane
 from workbench.gui.panes.verdict import VerdictPane
 from workbench.gui.runtime import Courier
@@ -63,8 +66,20 @@ class Window(QMainWindow):
             self.docks["Topology"], self.docks["References"], Qt.Orientation.Vertical
         )
         self._dock("Evaluation", self.evaluation, Area.RightDockWidgetArea)
-        self._dock("Scan", self.scan, Area.RightDockWidgetArea)
-        self.tabifyDockWidget(self.docks["Evaluation"], self.docks["Scan"])
+        self.audit, self.compare, self.sweep = (
+            AuditPane(session),
+            ComparePane(session),
+            SweepPane(session),
+        )
+        beside = {
+            "Scan": self.scan,
+            "Audit": self.audit,
+            "Compare": self.compare,
+            "Sweep": self.sweep,
+        }
+        for title, pane in beside.items():
+            self._dock(title, pane, Area.RightDockWidgetArea)
+            self.tabifyDockWidget(self.docks["Evaluation"], self.docks[title])
         self.docks["Evaluation"].raise_()
         self.setTabPosition(Area.RightDockWidgetArea, QTabWidget.TabPosition.North)
         self.docks["Scan"].visibilityChanged.connect(self._scan_shown)

@@ -68,6 +68,7 @@ def _part(arrays: Mapping[str, np.ndarray], options: ReadOptions) -> Dataset:
         for n, a in arrays.items()
         if a.ndim > 1 and a.size > len(a) and not _LABEL_WORDS.search(Path(n).name.lower())
     ]
+    wide = [n for n in wide if not _is_one_hot(arrays[n])] or wide
     name = _the_one(wide, _SAMPLE_WORDS, "samples")
     if name is None:
         raise WorkbenchError(f"found no array of samples among: {', '.join(arrays) or 'nothing'}")
@@ -92,6 +93,14 @@ def _part(arrays: Mapping[str, np.ndarray], options: ReadOptions) -> Dataset:
     if labels is not None and labels.ndim == 2:
         labels = labels[:, 0] if labels.shape[1] == 1 else labels.argmax(1)  # one-hot
     return dataset_of(samples, labels, options.kind)
+
+
+def _is_one_hot(array: np.ndarray) -> bool:
+    return (
+        array.ndim == 2
+        and array.dtype.kind in "fiub"
+        and bool((np.count_nonzero(array[:100], axis=1) == 1).all())
+    )
 
 
 def _the_one(names: list[str], usual: re.Pattern[str], what: str) -> str | None:

@@ -60,7 +60,9 @@ def unpacked(arrays: Mapping[str, np.ndarray], known: np.ndarray | None = None) 
             raise ValueError(f"samples of shape {samples.shape}")
         if known is not None:
             parts = [*known, *parts] if len(parts) else known
-        columns: dict[str, Any] = {name: arrays[name] for name in ("test", "groups", "names", "excluded")}
+        columns: dict[str, Any] = {
+            name: arrays[name] for name in ("test", "groups", "names", "excluded")
+        }
         return Dataset.of(parts, arrays["labels"], **about, **columns)
     except WorkbenchError:
         raise

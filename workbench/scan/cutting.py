@@ -46,8 +46,10 @@ def rejoined(reads: list[Read], read: Reader, reach: float) -> list[Read]:
     ):
         # A part much shorter than the pair is unlikely to be a glyph, however well it reads.
         full = 0.8 * (whole.part.tall if whole.part.tall < 1.7 * usual else usual)
-        apart = min(reads[k].confidence * min(1, reads[k].part.tall / full) ** 2 for k in (a, b))
-        if whole.confidence > max(0.5, apart + 0.1) and not used & {a, b}:
+        worse, better = sorted(
+            reads[k].confidence * min(1, reads[k].part.tall / full) ** 2 for k in (a, b)
+        )
+        if whole.confidence > max(0.5, worse + 0.1, better - 0.15) and not used & {a, b}:
             used |= {a, b}
             unions.append(whole)
     return [one for k, one in enumerate(reads) if k not in used] + unions
@@ -59,6 +61,9 @@ def cut_apart(reads: list[Read], read: Reader) -> list[Read]:
     for whole in sorted(reads, key=lambda one: one.part.wide / one.part.tall):
         aspect = whole.part.wide / whole.part.tall
         suspect = 0.7 < aspect < 12 and whole.confidence < (_SURE if aspect < 1.3 else 0.99)
+        suspect &= (
+            len(reads) > 1 or aspect > 1.3
+        )  # a picture of one shape is most likely of one glyph
         if suspect and whole.part.tall >= 12 and trials < _MOST_TRIALS:
             pieces, tried = best_cut(whole, read, usual)
             result += pieces

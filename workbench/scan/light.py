@@ -1,5 +1,7 @@
 """Telling ink from paper under uneven light."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 
@@ -27,20 +29,24 @@ def scaled(picture: np.ndarray, factor: float) -> np.ndarray:
     )
 
 
-def has_light_ink(pixels: np.ndarray) -> bool:
-    """Ink is the thin thing that stands out from its surroundings, whichever way it does."""
+def has_light_ink(pixels: np.ndarray, is_sheet: Callable[[np.ndarray], bool]) -> bool:
+    """Ink is the thin thing that stands out from its surroundings, whichever way it does.
+
+    A bold glyph is not thin, but lies on a plain ground; so does a sheet on a dark desk.
+    """
     small = shrunk(pixels, _SMALL)[0]
     grey = small if small.ndim == 2 else cv2.cvtColor(small, cv2.COLOR_RGB2GRAY)
     border = np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]])
-    paper, two_tone = (
-        np.median(border),
-        np.mean((grey > int(grey.min()) + 24) & (grey < int(grey.max()) - 24)) < 0.2,
-    )
-    framed = np.mean(np.abs(border - paper) < 6) > 0.7 and np.mean(np.abs(grey - paper) < 6) > 0.55
+    ground, darkest, lightest = float(np.median(border)), int(grey.min()), int(grey.max())
+    two_tone = np.mean(np.abs(grey - (darkest + lightest) / 2) < (lightest - darkest) / 4) < 0.3
     if (
-        two_tone and framed and abs(_lightness(grey, (7,))) < 0.9
-    ):  # a bold drawing, with no thin writing
-        return bool(grey.mean() > paper)
+        two_tone
+        and np.mean(np.abs(border - ground) < 8) > 0.6
+        and min(ground - darkest, lightest - ground) < 24
+    ):
+        light_ink = ground < (darkest + lightest) / 2
+        if not is_sheet(grey if light_ink else 255 - grey):
+            return light_ink
     return _lightness(grey, (4, 10, max(12, min(grey.shape) // 8))) > 0
 
 
@@ -104,5 +110,9 @@ def flattened_light(grey: np.ndarray, stroke: float) -> tuple[np.ndarray, float]
     """Ink depth with bare paper at 0, and the standard deviation of that paper's noise."""
     smooth = cv2.GaussianBlur(grey, (0, 0), 0.9)
     depth = depth_of(smooth, paper_of(smooth, stroke))
-    low, level = np.percentile(depth[::3, ::3], (16, 50))
+    some = depth[::3, ::3].ravel()
+    between = cv2.threshold(some, 0, 1, cv2.THRESH_OTSU)[0]
+    if between > 50:  # in a tight crop, ink may be most of the picture
+        some = some[some <= between]
+    low, level = np.percentile(some, (16, 50))
     return cv2.subtract(depth, float(level)), max(float(level - low), 0.7)

@@ -199,7 +199,7 @@ def _joining_gap(a: Part, b: Part, usual: float) -> float:
     ):
         return np.inf
     stacked = shared_columns > 0.45 and shared_rows < 0.6
-    fragment = min(a.tall, b.tall) < 0.5 * highest
+    fragment = min(a.tall, b.tall) < 0.5 * highest or small.size < 0.3 * big.size
     if stacked and not fragment:  # two halves, unless they are glyphs of neighbouring lines
         return 2 * a.gap_to(b) / tall
     if fragment and shared_columns > 0.45:
@@ -213,14 +213,13 @@ def _joining_gap(a: Part, b: Part, usual: float) -> float:
     return np.inf
 
 
-def without_specks(parts: list[Part], settings: ScanSettings) -> list[Part]:
-    if not parts:
-        return parts
-    usual, largest = usual_size(parts), max(part.size for part in parts)
+def without_dust(parts: list[Part], settings: ScanSettings) -> list[Part]:
+    """Less what is too small to be even a piece of a glyph."""
+    least = max(7, settings.speck * usual_size(parts)) if parts else 0
+    return [part for part in parts if part.size >= least]
 
-    def is_speck(part: Part) -> bool:
-        dot = part.size < 3 * part.pen and part.size < 0.5 * usual
-        dash = part.tall < 0.35 * min(part.wide, usual) and part.size < largest
-        return part.size < max(7, settings.speck * usual) or (settings.speck > 0 and (dot or dash))
 
-    return [part for part in parts if not is_speck(part)]
+def is_punctuation(part: Part, usual: float) -> bool:
+    """A dot or a dash, beside glyphs of the usual height."""
+    dot = part.size < min(3 * part.pen, 0.5 * usual)
+    return dot or part.tall < 0.35 * min(part.wide, usual)

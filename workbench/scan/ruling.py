@@ -1,8 +1,11 @@
 """Which lines are ruling, and how to take them off the page without cutting the strokes."""
 
+from collections import defaultdict
+
 import cv2
 import numpy as np
 
+from workbench.scan.light import shrunk
 from workbench.scan.tracing import Rule, trace_rules
 
 _FAINT = 0.6  # of the writing's depth: a line this pale is ruling whatever its length
@@ -12,6 +15,7 @@ def find_ruling(depth: np.ndarray, noise: float) -> list[Rule]:
     """A stroke can be long too, so a line as dark as the writing must dwarf the glyphs."""
     shortest = 0.18 * min(depth.shape)
     lines = [rule for upright in (False, True) for rule in trace_rules(depth, upright, shortest)]
+    lines = _without_strokes(depth, lines) if lines else lines
     if not lines:
         return _box_edges(depth, noise)
     sizes, ink = _writing(without_ruling(depth, lines), noise)
@@ -23,7 +27,7 @@ def find_ruling(depth: np.ndarray, noise: float) -> list[Rule]:
         if rule.depth >= _FAINT * ink and len(rule.path) > max(2.5 * glyph, 60)
     ]
     level = [rule for rule in long if not rule.upright]
-    if len(sizes) < 2 and len(level) < 2:
+    if len(sizes) < 2 and len(level) < 3:
         level = []
     across = level + [rule for rule in faint if not rule.upright]
 
@@ -37,6 +41,33 @@ def find_ruling(depth: np.ndarray, noise: float) -> list[Rule]:
 
     ruling = faint + level + [rule for rule in long if rule.upright and belongs(rule)]
     return ruling + _box_edges(depth, noise, ruling)
+
+
+def _without_strokes(depth: np.ndarray, lines: list[Rule]) -> list[Rule]:
+    """Less those that belong to a compact shape with few others: the bar of a large 7, say."""
+    small, factor = shrunk(depth, 1100)
+    _, shapes, stats, _ = cv2.connectedComponentsWithStats(
+        cv2.threshold(small, 0, 1, cv2.THRESH_OTSU)[1]
+    )
+    owners, sides = [], defaultdict(set)
+    for rule in lines:
+        x, y = (rule.points[::4] * factor).astype(int).clip(0, np.array(small.shape[::-1]) - 1).T
+        owners.append(owner := int(np.bincount(shapes[y, x]).argmax()))
+        start, extent = stats[owner, 1 - rule.upright], stats[owner, 3 - rule.upright]
+        sides[owner].add(
+            (rule.upright, int(4 * (np.mean(x if rule.upright else y) - start) / extent))
+        )
+
+    def is_stroke(rule: Rule, owner: int) -> bool:
+        wide, tall, area = stats[owner, 2:]
+        compact = (wide if rule.upright else tall) > 0.3 * len(rule.path) * factor
+        bold = area > max(wide, tall) ** 2 / 14
+        stout = max(wide, tall) < (16 if bold else 4) * min(wide, tall)
+        return bool(
+            owner and stout and (compact or bold) and len(sides[owner]) < (6 if bold else 4)
+        )
+
+    return [rule for rule, owner in zip(lines, owners) if not is_stroke(rule, owner)]
 
 
 def _meet(upright: Rule, level: Rule, slack: float) -> bool:

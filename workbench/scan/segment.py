@@ -12,7 +12,7 @@ from workbench.scan import light
 from workbench.scan.cells import Grid, by_cell, find_grid
 from workbench.scan.cutting import Read, Reader, cut_apart, rejoined
 from workbench.scan.layout import mapped, ordered, slope_of_text
-from workbench.scan.parts import Part, joined, threshold, usual_size, without_specks
+from workbench.scan.parts import Part, is_punctuation, joined, threshold, usual_size, without_dust
 from workbench.scan.ruling import find_ruling, without_ruling
 from workbench.scan.sheet import find_sheet, inside_of, squaring
 
@@ -127,9 +127,10 @@ def prepare(pixels: np.ndarray, settings: ScanSettings) -> Surface:
 def _prepare_at(pixels: np.ndarray, scale: float, settings: ScanSettings) -> Surface:
     report("Finding the glyphs")
     pixels = light.scaled(pixels, scale)
-    grey = light.dark_on_light(
-        pixels, light.has_light_ink(pixels) if settings.ink == "auto" else settings.ink == "light"
-    )
+    light_ink = settings.ink == "light"
+    if settings.ink == "auto":
+        light_ink = light.has_light_ink(pixels, lambda small: find_sheet(small) is not None)
+    grey = light.dark_on_light(pixels, light_ink)
     outline = find_sheet(grey) if settings.sheet else None
     sheet = np.full_like(grey, 255) if outline is None else inside_of(outline, grey.shape)
     stroke = (
@@ -196,9 +197,14 @@ def find_marks(surface: Surface, settings: ScanSettings, score: Score | None) ->
         if not (cell and single)
         for part in joined(parts, settings)
     ]
-    reads = read(without_specks(loose, settings))
+    reads = read(without_dust(loose, settings))
     if score:
-        reads = rejoined(reads, read, settings.join)
+        while len(fewer := rejoined(reads, read, settings.join)) < len(reads):
+            reads = fewer
+    if settings.speck and reads:
+        usual = usual_size([one.part for one in reads])
+        reads = [one for one in reads if not is_punctuation(one.part, usual)]
+    if score:
         reads = _without_clutter(cut_apart(reads, read) if settings.split else reads, surface)
     marks = {mark.box: mark for mark in map(surface.mark_of, reads + read(settled))}
     return surface.in_order(list(marks.values()))

@@ -96,8 +96,8 @@ class Document:
 
         self.edit_dataset(edit)
 
-    def relabel(self, indices: Sequence[int], label: str) -> None:
-        self.edit_dataset(lambda dataset: dataset.relabelled(indices, [label] * len(indices)))
+    def relabel(self, indices: Sequence[int], labels: Sequence[str]) -> None:
+        self.edit_dataset(lambda dataset: dataset.relabelled(indices, labels))
 
     def toggle_excluded(self, indices: Sequence[int]) -> None:
         def edit(dataset: Dataset) -> Dataset:

@@ -12,6 +12,8 @@ from workbench.session.events import Event
 from workbench.session.jobs import Jobs
 from workbench.session.selection import Selection
 
+ORDERS = ("By cell", "Least margin first", "Greatest margin first")
+
 
 class Evaluation:
     def __init__(self, bench: Bench, document: Document, selection: Selection, jobs: Jobs) -> None:
@@ -21,6 +23,7 @@ class Evaluation:
         self.finished = False
         self.problem = ""
         self.cell: SelectCell | None = None  # None opens every error
+        self.order = ORDERS[0]
         self.changed = Event()
         self._experiment = bench.experiment  # the one being run
         self._settings = self._current()  # those that gave the result
@@ -44,7 +47,7 @@ class Evaluation:
         if self.result is None:
             return np.empty(0, READING)
         if self.cell:
-            return self.result.cell(self.cell.truth, self.cell.predicted)
+            return self._sorted(self.result.cell(self.cell.truth, self.cell.predicted))
         return self._errors(self.result)
 
     def run(self, by_user: bool = True) -> None:
@@ -124,10 +127,19 @@ class Evaluation:
             self.changed()
         self._selection.select_sample(error["index"])
 
-    @staticmethod
-    def _errors(result: Result) -> np.ndarray:
-        errors = result.readings[~result.correct]
-        return errors[np.lexsort((errors["predicted"], errors["truth"]))]
+    def set_order(self, order: str) -> None:
+        self.order = order
+        self.changed()
+
+    def _sorted(self, readings: np.ndarray, by_cell: bool = False) -> np.ndarray:
+        margins = readings["margin"] * (0, 1, -1)[ORDERS.index(self.order)]
+        cells = (
+            (readings["predicted"], readings["truth"]) if by_cell or self.order == ORDERS[0] else ()
+        )
+        return readings[np.lexsort((margins, *cells))]
+
+    def _errors(self, result: Result) -> np.ndarray:
+        return self._sorted(result.readings[~result.correct], by_cell=self.cell is not None)
 
     def _start_over(self) -> None:
         self.cell = None

@@ -104,6 +104,8 @@ class Scans:
         self._jobs.start(next(self._channels), "Reading pages", work)
 
     def _append(self, page: ScanPage, opened: Opened, show: bool, by_user: bool) -> None:
+        if not by_user and self._document.pages:  # the sample page gives way to real ones
+            return
         if show:
             self.place, self._opened, self.chosen = len(self._document.pages), opened, []
         self._document.set_pages([*self._document.pages, page], undoable=by_user)
@@ -190,22 +192,9 @@ class Scans:
             )
 
     def next_doubtful(self) -> None:
-        """The unlabelled glyphs in turn, the least sure first."""
-        queue = [
-            mark.box
-            for mark in sorted(self.marks, key=lambda mark: mark.confidence)
-            if not mark.label
-        ]
-        if queue:
-            self.choose(
-                [
-                    queue[
-                        (queue.index(self.chosen[-1]) + 1) % len(queue)
-                        if self.chosen and self.chosen[-1] in queue
-                        else 0
-                    ]
-                ]
-            )
+        """The least sure of the unlabelled glyphs."""
+        if waiting := [mark for mark in self.marks if not mark.label]:
+            self.choose([min(waiting, key=lambda mark: mark.confidence).box])
 
     def set_labels(self, labels: Mapping[Box, str]) -> None:
         if self.page and labels:

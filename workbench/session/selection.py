@@ -1,15 +1,17 @@
 """The one selection (glyph, reference, cursor) and its explanation."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from workbench.engine.experiment import Experiment
 from workbench.engine.explanation import Explanation, Subject, explain
 from workbench.engine.stages import NO_NUDGE
 from workbench.figures.actions import Cursor
 from workbench.figures.model import Page, ViewOptions
-from workbench.figures.pages import explanation_pages
+from workbench.figures.pages import contrast_page, explanation_pages
 from workbench.session.bench import Bench
 from workbench.session.events import Event
 from workbench.session.jobs import Jobs
@@ -22,6 +24,7 @@ class Selection:
         self.reference: Subject | None = None  # chosen for this subject
         self.pinned: Subject | None = None  # the reference for every subject, until unpinned
         self.nudge = NO_NUDGE
+        self._contrasted: Sequence[Experiment] = ()  # two runs that explain this subject as well
         self.cursor, self.options = Cursor(), ViewOptions()
         self.explanation: Explanation | None = None
         self.pages: list[Page] = []
@@ -36,6 +39,7 @@ class Selection:
 
     def select(self, subject: Subject | None) -> None:
         self.subject, self.reference, self.nudge, self.cursor = subject, None, NO_NUDGE, Cursor()
+        self._contrasted = ()
         self.selected()
         self._explain()
 
@@ -45,6 +49,10 @@ class Selection:
 
     def compare_with(self, reference: Subject | None) -> None:
         self.reference = reference
+        self._explain()
+
+    def contrast(self, experiments: Sequence[Experiment]) -> None:
+        self._contrasted = experiments
         self._explain()
 
     def pin(self, subject: Subject | None) -> None:
@@ -77,6 +85,7 @@ class Selection:
                 return subject
             return Subject.of(dataset, subject.index) if subject.index < len(dataset) else None
 
+        self._contrasted = ()
         self.subject, self.reference, self.pinned = (
             now(self.subject),
             now(self.reference),
@@ -88,6 +97,7 @@ class Selection:
         """Drop all that pointed into the old data set, and show a sample of the new one."""
         dataset = self._bench.dataset
         self.pinned = self.reference = self.subject = None
+        self._contrasted = ()
         self.nudge, self.cursor = NO_NUDGE, Cursor()
         self._show(None, [], "")
         if dataset is not None and len(dataset):
@@ -96,7 +106,7 @@ class Selection:
 
     def _explain(self, dragging: bool = False) -> None:
         experiment, subject, options = self._bench.experiment, self.subject, self.options
-        reference, nudge = self.reference or self.pinned, self.nudge
+        reference, nudge, contrasted = self.reference or self.pinned, self.nudge, self._contrasted
         if experiment is None or subject is None:
             self._jobs.cancel("explain")
             self._show(None, [], "" if experiment is None else "No ink")
@@ -104,7 +114,12 @@ class Selection:
 
         def work() -> tuple[Explanation, list[Page]]:
             explanation = explain(experiment, subject, reference, nudge)
-            return explanation, explanation_pages(explanation, options)
+            pages = explanation_pages(explanation, options)
+            if contrasted:
+                pages.insert(
+                    0, contrast_page([explain(run, subject) for run in contrasted], options)
+                )
+            return explanation, pages
 
         self.stale = True
         self._jobs.start(

@@ -17,6 +17,7 @@ from workbench.engine.stages import Stages
 from workbench.figures.actions import (
     Action,
     Cursor,
+    OpenPoint,
     SelectCell,
     SelectSample,
     SetParameter,
@@ -27,6 +28,7 @@ from workbench.io.fonts import FontOptions, read_fonts
 from workbench.io.pictures import flattened, is_page_file, read_pages
 from workbench.io.presets import DEFAULT_PRESET, read_spec
 from workbench.io.projects import is_project, load_project
+from workbench.session.analysis import Auditing, Comparing, Sweeping
 from workbench.session.bench import Bench
 from workbench.session.document import Document
 from workbench.session.evaluation import Evaluation
@@ -54,6 +56,9 @@ class Session:
         self.topology = Topology(bench, self.selection, jobs)
         self.evaluation = Evaluation(bench, self.document, self.selection, jobs)
         self.scans = Scans(bench, self.document, self.selection, jobs, self.failed)
+        self.auditing = Auditing(bench, jobs)
+        self.comparing = Comparing(bench, self.document, self.selection, jobs)
+        self.sweeping = Sweeping(bench, self.document, self.evaluation, jobs)
         self.scans.page_added.connect(self._suit_the_page)
 
     def open(self, sources: Sequence[str | Path]) -> None:
@@ -167,6 +172,8 @@ class Session:
                 self.bench.change({key: value}, dragging=True)
             case SetView(options):
                 self.topology.set_options(**options)
+            case OpenPoint(place):
+                self.sweeping.open_point(place)
             case SelectCell():
                 self.evaluation.open_cell(action)
             case SelectSample(index):

@@ -5,12 +5,14 @@ from PySide6.QtWidgets import QCheckBox, QSplitter, QTabWidget, QWidget
 from workbench.core.evidence import Table
 from workbench.core.result import Result
 from workbench.figures.actions import SelectCell
+from workbench.figures.analysis import rejection_figure
 from workbench.figures.confusion import (
     UNREAD_NAME,
     cell_title,
     class_table,
     confusion_figure,
     headline,
+    percent,
 )
 from workbench.gui.panes.samples import SampleGallery
 from workbench.gui.views.figure import FigureView
@@ -18,6 +20,7 @@ from workbench.gui.views.form import Choice, Form
 from workbench.gui.views.table import TableView
 from workbench.gui.views.widgets import button, column, holder, plain_label, row, say
 from workbench.session.bench import OPENING_LIMIT
+from workbench.session.evaluation import ORDERS
 from workbench.session.state import Session
 
 _ARROWS: dict[int, tuple[int, int]] = {
@@ -53,7 +56,8 @@ class EvaluationPane(QWidget):
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.addTab(self.matrix, "Confusion")
         self.tabs.addTab(self.classes, "Classes")
-        self.gate = TableView()
+        self.rejection, self.gate = FigureView(), TableView()
+        self.tabs.addTab(self.rejection, "Reject")
         self.tabs.addTab(self.gate, "Gate")
         self.tabs.setTabVisible(self.tabs.indexOf(self.gate), False)
         self.tabs.addTab(holder(column(self.protocol, self.notes, None, margin=6)), "Split")
@@ -67,12 +71,33 @@ class EvaluationPane(QWidget):
         self.next_error = button(
             "Next error", "Explain the next error (N).", self._evaluation.step_error
         )
-        below = holder(
-            column(row((self.opened, 1), self.all_errors, self.next_error), (self.gallery, 1))
+        self.order = Choice(
+            "The order of the samples; the margin is the lead over the runner-up.", ORDERS
         )
+        self.order.textActivated.connect(self._evaluation.set_order)
+        self.culprits, self.groups = (
+            SampleGallery(session, "Culprits"),
+            SampleGallery(session, "Groups"),
+        )
+        self.lists = QTabWidget(documentMode=True)
+        samples = column(
+            row((self.opened, 1), self.all_errors),
+            (self.gallery, 1),
+            row((self.order, 1), self.next_error),
+        )
+        for title, widget, tip in (
+            ("Samples", holder(samples), "The errors, or the samples of the selected cell."),
+            ("Culprits", self.culprits, "The references that were nearest in the most errors."),
+            (
+                "Groups",
+                self.groups,
+                "What was kept in one fold; or test samples beside their near-copies.",
+            ),
+        ):
+            self.lists.setTabToolTip(self.lists.addTab(widget, title), tip)
         splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
         splitter.addWidget(self.tabs)
-        splitter.addWidget(below)
+        splitter.addWidget(self.lists)
         splitter.setSizes([540, 460])
         top = row((self.scope, 1), self.run, self.shares)
         self.setLayout(column(self.headline, self.detail, top, (splitter, 1), margin=4))
@@ -93,15 +118,17 @@ class EvaluationPane(QWidget):
         self.headline.setText(headline(result) if result else "–")
         self.headline.setEnabled(not evaluation.stale)
         self.detail.setText(self._status())
-        drawn = (result, evaluation.cell, self.shares.isChecked())
+        drawn = (result, evaluation.cell, self.shares.isChecked(), evaluation.order)
         if drawn == self._drawn:
             return
         self._drawn = drawn
-        self.matrix.viewport().setVisible(result is not None)
+        for view in (self.matrix, self.rejection):
+            view.viewport().setVisible(result is not None)
         if result is None:
             self.classes.show_table(Table((), ()))
             self.opened.clear()
-            self.gallery.show_samples(self.gallery.indices[:0])
+            for gallery in (self.gallery, self.culprits, self.groups):
+                gallery.show_samples(gallery.indices[:0])
             return
         self.matrix.show_figure(confusion_figure(result, self.shares.isChecked(), evaluation.cell))
         self.classes.show_table(class_table(result))
@@ -110,6 +137,12 @@ class EvaluationPane(QWidget):
         failures = [f"#{index}: {why}" for index, why in list(result.failures.items())[:5]]
         say(self.notes, "\n".join([*result.notes[:8], *failures]))
         self._show_samples(result)
+        self.rejection.show_figure(rejection_figure(result))
+        references, counts = result.troublemakers()
+        self.culprits.show_samples(
+            references, lambda k: (f"×{counts[k]}", "wrong"), "No single reference caused an error"
+        )
+        self.groups.show_groups(result.group_lists, "No groups or copies were found")
 
     def _status(self) -> str:
         evaluation, result = self._evaluation, self._evaluation.result
@@ -133,7 +166,12 @@ class EvaluationPane(QWidget):
             if result.gate_table
             else ""
         )
-        return f"{tally}; {result.split} split; 95 % interval{gate}"
+        caveat = ""
+        if result.random_accuracy is not None:
+            caveat = f". A random split would claim {percent(result.random_accuracy, 2)}"
+        elif result.group_lists:
+            caveat = f". {len(result.group_lists):,} near-copies of references: see Groups"
+        return f"{tally}; {result.split} split; 95 % interval{gate}{caveat}"
 
     def _show_samples(self, result: Result) -> None:
         readings, cell, names = (

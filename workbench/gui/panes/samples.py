@@ -29,7 +29,11 @@ class SampleGallery(Gallery):
         )
 
     def show_samples(
-        self, indices: np.ndarray, caption: Caption | None = None, empty_text: str = ""
+        self,
+        indices: np.ndarray,
+        caption: Caption | None = None,
+        empty_text: str = "",
+        beside: Callable[[int], list[int]] = lambda _: [],
     ) -> None:
         self.indices = indices
 
@@ -46,10 +50,25 @@ class SampleGallery(Gallery):
             )
             if dataset.excluded[index]:
                 text, tone = f"✕ {text}", "link"
-            return Tile(dataset.samples[index], text, tone, " · ".join(filter(None, facts)))
+            return Tile(
+                dataset.samples[index],
+                text,
+                tone,
+                " · ".join(filter(None, facts)),
+                [dataset.samples[k] for k in beside(place)],
+            )
 
         self.show_tiles(len(indices), tile, empty_text)
         self._follow()
+
+    def show_groups(self, groups: list[list[int]], empty_text: str) -> None:
+        numbers = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+        indices = np.array([index for group in groups for index in group], np.int64)
+        self.show_samples(
+            indices,
+            lambda k: (f"g{numbers[k] + 1}", ("query", "reference")[numbers[k] % 2]),
+            empty_text,
+        )
 
     def _follow_edit(self) -> None:
         if self.indices.max(initial=-1) >= len(self._session.bench.dataset or ()):

@@ -1,6 +1,6 @@
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QScrollArea, QToolButton, QWidget
 
@@ -57,7 +57,7 @@ class ScanPane(QWidget):
             )
         )
         scans.changed.connect(self._show)
-        session.bench.dataset_replaced.connect(self._watch)
+        session.bench.dataset_replaced.connect(lambda: QTimer.singleShot(0, self, self._watch))
 
     def _tools(self) -> Any:
         scans = self._scans

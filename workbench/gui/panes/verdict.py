@@ -42,7 +42,8 @@ class VerdictPane(QWidget):
             self._document.add_samples(Dataset.of([subject.sample], [label], names=name))
         else:
             several = self._selected_samples()
-            self._document.relabel(several if subject.index in several else [subject.index], label)
+            indices = several if subject.index in several else [subject.index]
+            self._document.relabel(indices, [label] * len(indices))
         self.label.clear()
 
     def _show(self) -> None:

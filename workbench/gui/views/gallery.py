@@ -1,6 +1,6 @@
 """Thumbnails. Only the visible ones are ever touched, however many there are."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +24,7 @@ class Tile:
     caption: str
     tone: str = "muted"  # the caption's colour
     tip: str = ""
+    beside: Sequence[np.ndarray] = ()  # references, in a widened gallery
 
 
 def paint_sample(painter: QPainter, area: QRectF, sample: np.ndarray, colour: str) -> None:
@@ -83,6 +84,15 @@ class Gallery(QAbstractScrollArea):
         if max(self.current, self._anchor) >= count:
             self.current = self._anchor = -1
         self._measure()
+
+    def widen(self, cell: QSize) -> None:
+        self._cell = cell
+
+    def step(self) -> None:
+        """Choose the next tile, as the right arrow would."""
+        if 0 <= self.current < self.count - 1:
+            self.set_current(self.current + 1)
+            self.chosen.emit(self.current)
 
     def set_current(self, place: int) -> None:
         """Without emitting `chosen`; -1 for none."""
@@ -180,12 +190,16 @@ class Gallery(QAbstractScrollArea):
 
     def _paint_tile(self, painter: QPainter, place: int, tile: Tile, theme: Theme) -> None:
         area, selected = QRectF(self.area_of(place)), place in self.selected
-        paint_sample(
-            painter,
-            area.adjusted(3, 3, -3, -17),
-            tile.sample,
-            self._highlight if selected else "ink",
-        )
+        spot = area.adjusted(3, 3, -3, -17)
+        spot.setWidth(min(spot.width(), spot.height()))
+        paint_sample(painter, spot, tile.sample, self._highlight if selected else "ink")
+        for number, other in enumerate(tile.beside, 1):
+            paint_sample(
+                painter,
+                spot.translated(number * (spot.width() - 1), 0).adjusted(3, 3, -3, -3),
+                other,
+                "reference",
+            )
         painter.setPen(theme.colour(tile.tone))
         caption = painter.fontMetrics().elidedText(
             tile.caption, Qt.TextElideMode.ElideRight, int(area.width())

@@ -1,0 +1,196 @@
+import cv2
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QMessageBox
+
+import workbench as wb
+from scripts.compose_pages import compose
+from tests.driving import (
+    answer_file_dialog,
+    choose,
+    click,
+    click_tab,
+    drag,
+    draw,
+    press,
+    settle,
+    shown,
+    trigger,
+    type_into,
+)
+from tests.helpers import STROKES, drawn
+from workbench.gui.dialogs import Button
+from workbench.gui.importing import ImportDialog
+from workbench.gui.window import Window
+from workbench.scan.segment import STAGES
+
+CONTROL = Qt.KeyboardModifier.ControlModifier
+
+
+@pytest.fixture
+def scanned(window, tmp_path):
+    cv2.imwrite(str(tmp_path / "page.png"), 255 - np.hstack([drawn(label) for label in "7403"]))
+    window.session.open([tmp_path / "page.png"])
+    settle(window)
+    return window
+
+
+def text(window):
+    settle(window)
+    return window.scan.text.toPlainText().replace(" ", "")
+
+
+def click_mark(window, place, modifier=Qt.KeyboardModifier.NoModifier):
+    x, y, wide, tall = window.session.scans.marks[place].box
+    click(window.scan.canvas, window.scan.canvas.position_of(x + wide / 2, y + tall / 2), modifier)
+    settle(window)
+
+
+def drag_on_page(window, *corners):
+    drag(window.scan.canvas, [window.scan.canvas.position_of(*corner) for corner in corners])
+    settle(window)
+
+
+def test_the_pane_is_never_empty_and_shows_each_stage(window):
+    window.go_to(window.docks["Scan"])
+    assert len(text(window).split()) == 4
+    assert not window.session.document.dirty
+    pictures = []
+    for stage in STAGES:
+        choose(window.scan.stage, stage)
+        settle(window)
+        pictures.append(window.session.scans.picture.tobytes())
+    assert len(set(pictures)) == len(STAGES)
+
+
+def test_a_click_sends_a_glyph_through_the_views(scanned):
+    assert text(scanned) == "7403"
+    click_mark(scanned, 2)
+    assert scanned.verdict.answer.text() == "0"
+    assert "β₁ = 1" in scanned.topology.readout.text()
+
+
+def test_merge_split_delete_draw_resize_undo_and_redo(scanned):
+    window, pane = scanned, scanned.scan
+    click_mark(window, 0)
+    click_mark(window, 1, CONTROL)
+    click(pane.merge)
+    assert len(text(window)) == 3
+    click(pane.split)
+    assert text(window) == "7403"
+    click_mark(window, 3)
+    press(window, Qt.Key.Key_Delete)
+    assert text(window) == "740"
+    click(pane.box)
+    drag_on_page(window, (620, 20), (780, 180))
+    assert text(window) == "7403"
+    drag_on_page(window, (780, 100), (740, 100))
+    assert window.session.scans.marks[3].box[2] == pytest.approx(120, abs=4)
+    for _ in range(2):
+        press(window, Qt.Key.Key_Z, CONTROL)
+    assert text(window) == "740"
+    press(window, Qt.Key.Key_Z, CONTROL | Qt.KeyboardModifier.ShiftModifier)
+    assert text(window) == "7403"
+
+
+def test_typed_labels_move_on_and_survive_crop_and_turn(scanned):
+    window = scanned
+    QTest.keyClicks(window.scan.canvas, "npq")
+    assert text(window) == "npq3"
+    click(window.scan.accept)
+    assert window.session.scans.marks[3].label == "3"
+    click(window.scan.crop)
+    drag_on_page(window, (205, 5), (795, 195))
+    assert text(window) == "pq3"
+    click(window.scan.turn)
+    assert text(window).split()[:2] == ["p", "q"]
+
+
+def test_review_goes_to_the_least_sure_first(scanned):
+    click(scanned.scan.review)
+    scans = scanned.session.scans
+    assert scans.chosen == [min(scans.marks, key=lambda mark: mark.confidence).box]
+
+
+def test_a_new_alphabet_from_an_empty_set_to_a_confusion_matrix(window, mnist, tmp_path):
+    cv2.imwrite(str(tmp_path / "form.png"), compose(mnist, ["form"])[0])
+    press(window, Qt.Key.Key_N, CONTROL)
+    window.session.open([tmp_path / "form.png"])
+    settle(window)
+    choose(window.scan.target, "down the rows")
+    type_into(window.scan.label, "ka kha")
+    click(window.scan.add)
+    click(window.scan.add)
+    settle(window)
+    assert window.session.bench.dataset.texts.tolist() == (["ka"] * 8 + ["kha"] * 8) * 2
+    assert window.banner.isHidden()
+    click_tab(window.inputs, "Data")
+    trigger(window, "Evaluate")
+    settle(window)
+    assert not window.session.evaluation.problem
+    assert window.session.evaluation.result.confusion.sum(1).tolist() == [16, 16]
+
+
+def test_an_added_drawing_decides_the_next_reading_until_undone(window):
+    draw(window.draw.pad, STROKES["4"])
+    type_into(window.verdict.label, "mine")
+    settle(window)
+    assert window.verdict.answer.text() == "mine"
+    click_tab(window.inputs, "Data")
+    assert window.data.gallery.count == 3601
+    trigger(window, "Undo")
+    settle(window)
+    assert window.verdict.answer.text() == "4"
+
+
+def test_the_import_preview_shows_what_was_understood_and_switches_it(window, digits, tmp_path):
+    wb.save_dataset(digits.take(slice(0, 40)), tmp_path / "d.csv")
+    press(window, Qt.Key.Key_O, CONTROL)
+    answer_file_dialog(window, tmp_path / "d.csv")
+    dialog = shown(window, ImportDialog)
+    assert dialog.text.text().startswith("40 pictures of 28×28")
+    QTest.keyClick(dialog.form.editors["transpose"], Qt.Key.Key_Space)
+    settle(window)
+    click(dialog.buttons.button(Button.Ok))
+    assert (window.session.bench.dataset.samples[0] == digits.samples[0].T).all()
+
+
+def test_closing_asks_and_the_saved_project_opens_without_its_scan(scanned, tmp_path):
+    window = scanned
+    QTest.keyClicks(window.scan.canvas, "x")
+    window.close()
+    assert window.isVisible()
+    click(shown(window, QMessageBox).button(QMessageBox.StandardButton.Save))
+    answer_file_dialog(window, tmp_path / "work")
+    assert not window.isVisible()
+    (tmp_path / "page.png").unlink()
+    again = Window()
+    again.session.open([tmp_path / "work.gwb"])
+    again.show()
+    again.go_to(again.docks["Scan"])
+    assert text(again) == "x403"
+    assert again.session.scans.picture.shape[:2] == (200, 800)
+    assert again.session.evaluation.result.count == 600
+    assert not (again.session.evaluation.stale or again.session.document.dirty)
+    again.close()
+
+
+def test_an_autosave_is_offered_only_once_its_window_is_gone(scanned):
+    scanned.keeper.timer.timeout.emit()
+    settle(scanned)
+    again = Window()
+    again.keeper.offer_recovery()
+    assert not again.findChildren(QMessageBox)
+    scanned.keeper.autosave_path.with_suffix(
+        ".lock"
+    ).unlink()  # as Qt does when its process has died
+    again.show()
+    again.keeper.offer_recovery()
+    click(shown(again, QMessageBox).button(QMessageBox.StandardButton.Open))
+    QTest.qWait(20)
+    assert text(again) == "7403"
+    assert again.session.document.dirty
+    assert again.keeper.autosave_path.exists() != scanned.keeper.autosave_path.exists()
+    again.leave()

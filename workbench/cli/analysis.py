@@ -1,0 +1,114 @@
+from typing import Annotated, Any
+
+import typer
+
+from workbench.cli import common
+from workbench.cli.common import app, parsed, print_json, print_table, showing_progress
+
+_LISTED = 30
+
+
+@app.command()
+def audit(
+    data: common.Data,
+    pipeline: common.PipelineOption = None,
+    settings: common.Settings = None,
+    seed: common.Seed = 0,
+    kind: common.Kind = "auto",
+    label_column: common.LabelColumn = "auto",
+    transpose: common.Transpose = False,
+    as_json: common.Json = False,
+) -> None:
+    """Find likely wrong labels, duplicates and outliers."""
+    from workbench.engine import api
+
+    with showing_progress():
+        dataset = api.load_dataset(data, kind=kind, label_column=label_column, transpose=transpose)
+        found = api.audit(dataset, pipeline, settings=parsed(settings), seed=seed)
+    if as_json:
+        print_json(found.to_json())
+        return
+    print(
+        f"{len(found.suspects):,} suspects, {len(found.groups):,} groups of copies, {len(found.outliers):,} outliers; --json lists them all\n"
+    )
+    rows = [
+        (
+            s.index,
+            s.label,
+            s.suggested,
+            f"{s.score:.2f}",
+            " ".join(map(str, s.neighbours)),
+            dataset.names[s.index],
+        )
+        for s in found.suspects[:_LISTED]
+    ]
+    print_table(
+        [("Sample", "Label", "Suggested", "Score", "Contradicted by", ""), *rows], left=(4, 5)
+    )
+
+
+@app.command()
+def sweep(
+    data: common.Data,
+    vary: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME=VALUES", help="Such as classifier.radius=0:12:2 or per_class=1,10,100."
+        ),
+    ],
+    pipeline: common.PipelineOption = None,
+    settings: common.Settings = None,
+    folds: common.Folds = None,
+    groups: common.Groups = "auto",
+    per_class: common.PerClass = None,
+    limit: common.Limit = None,
+    seed: common.Seed = 0,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")
+    ] = None,
+    as_json: common.Json = False,
+) -> None:
+    """Accuracy and time against one parameter, on validation folds. It resumes if interrupted."""
+    from workbench.engine import api
+    from workbench.engine.sweep import parse_values
+    from workbench.figures.confusion import percent
+
+    parameter, _, values = vary.partition("=")
+    protocol: dict[str, Any] = {
+        "folds": folds,
+        "groups": groups,
+        "per_class": per_class,
+        "limit": limit,
+        "seed": seed,
+    }
+    with showing_progress():
+        points = api.sweep(
+            data,
+            parameter,
+            parse_values(values),
+            pipeline,
+            settings=parsed(settings),
+            scheduler=scheduler,
+            **protocol,
+        )
+    if as_json:
+        keys = ("accuracy", "interval", "count", "split", "seconds")
+        print_json(
+            {
+                "parameter": parameter,
+                "points": [
+                    {"value": p.value} | {k: getattr(p.result, k) for k in keys} for p in points
+                ],
+            }
+        )
+        return
+    rows = [
+        (
+            str(p.value).lower(),
+            percent(p.result.accuracy, 2),
+            " to ".join(map(percent, p.result.interval)),
+            f"{p.result.seconds:.2f}",
+        )
+        for p in points
+    ]
+    print_table([(parameter, "Accuracy", "95 % interval", "Seconds"), *rows])

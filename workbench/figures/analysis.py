@@ -1,0 +1,128 @@
+"""Views across runs: rejection, differences and sweeps."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from workbench.core.result import Result
+from workbench.engine.comparison import Comparison
+from workbench.engine.sweep import Point
+from workbench.figures.actions import OpenPoint
+from workbench.figures.confusion import percent
+from workbench.figures.model import (
+    Dots,
+    Figure,
+    Labels,
+    Layer,
+    Lines,
+    Page,
+    Picture,
+    Scale,
+    bounds_of,
+    cell_at,
+    grid_bounds,
+    strokes,
+    xy,
+)
+
+
+def rejection_figure(result: Result) -> Figure:
+    rejected, accuracy = (100 * values for values in result.rejection_curve())
+    points = xy(rejected, accuracy)
+
+    def tip(x: float, _y: float) -> str:
+        at = np.abs(rejected - x).argmin()
+        return f"Rejecting {rejected[at]:.1f} % leaves {accuracy[at]:.2f} % right"
+
+    return Figure(
+        "The least sure are rejected first",
+        [Lines(points, "query", 2, name="accuracy")],
+        bounds_of(points),
+        "rejected, %",
+        "accuracy of the rest, %",
+        tip=tip,
+    )
+
+
+def difference_figure(comparison: Comparison) -> Figure:
+    difference, labels = comparison.difference, comparison.labels
+    better = np.where(np.eye(len(labels)) > 0, difference, -difference)
+    reach = max(1, int(np.abs(difference).max()))
+    scale = Scale("signed", -reach, reach, "A better … B better")
+    rows, columns = np.nonzero(difference)
+
+    def tip(x: float, y: float) -> str:
+        cell = cell_at(difference.shape, x, y)
+        return (
+            f"True {labels[cell[0]]}, read {labels[cell[1]]}: {difference[cell]:+} in B"
+            if cell
+            else ""
+        )
+
+    return Figure(
+        "Counts of B less those of A",
+        [
+            Picture(difference, scale, opacity=0, name="values"),
+            Picture(better, scale, opacity=0.75),
+            Labels(
+                xy(columns, rows), [f"{value:+}" for value in difference[rows, columns]], room=1
+            ),
+        ],
+        grid_bounds(*difference.shape),
+        "read as",
+        "true class",
+        labels,
+        labels,
+        downward=True,
+        bar=scale,
+        tip=tip,
+    )
+
+
+def sweep_page(parameter: str, points: Sequence[Point]) -> Page:
+    """Numbers lie on a number line unless they span decades; then, like names, they are evenly spaced."""
+    values = [point.value for point in points]
+    numeric = all(type(value) in (int, float) for value in values) and max(values) < 30 * max(
+        sorted(values)[len(values) // 3], 1e-9
+    )
+    x = np.array(values if numeric else range(len(values)), np.float64)
+    ticks, order = () if numeric else [str(value).lower() for value in values], x.argsort()
+    low, high = 100 * np.array([point.result.interval for point in points]).T
+
+    def place_at(pointer: float) -> int:
+        return int(np.abs(x - pointer).argmin())
+
+    def tip(pointer: float, _y: float) -> str:
+        point = points[place_at(pointer)]
+        return f"{point.value}: {percent(point.result.accuracy, 2)} in {point.result.seconds:.2f} s. Click to open this run."
+
+    def figure(
+        title: str, label: str, y: Sequence[float], extra: list[Layer], span: np.ndarray
+    ) -> Figure:
+        curve = xy(x, y)[order]
+        return Figure(
+            title, [*extra, Lines(curve, "query", 1.5), Dots(curve, "query", 8, name=label)],
+            bounds_of(np.concatenate([curve, span]), 0.08), parameter, label, ticks,
+            click=lambda pointer, _y: OpenPoint(place_at(pointer)), tip=tip,
+        )  # fmt: skip
+
+    whiskers = strokes(xy(x, low), xy(x, high))
+    accuracies, seconds = (
+        [100 * p.result.accuracy for p in points],
+        [p.result.seconds for p in points],
+    )
+    return Page(
+        "Sweep",
+        [
+            [
+                figure(
+                    "Validation accuracy, 95 % intervals",
+                    "accuracy, %",
+                    accuracies,
+                    [Lines(whiskers, "muted", 1.5, name="interval")],
+                    whiskers,
+                )
+            ],
+            [figure("Time to fit and read", "seconds", seconds, [], xy(x, 0))],
+        ],
+    )
