@@ -5,6 +5,7 @@ from workbench_plugins.classifiers.elastic import Elastic
 from workbench_plugins.classifiers.knn import Knn
 from workbench_plugins.classifiers.lda import Lda
 from workbench_plugins.classifiers.mlp import Mlp
+from workbench_plugins.classifiers.scikit import ScikitLearn
 from workbench_plugins.classifiers.tangent import Tangent
 from workbench_plugins.classifiers.template import Template
 from workbench_plugins.gates.betti import BettiGate
@@ -27,6 +28,7 @@ __all__ = [
     "PersistenceFeatures",
     "Pixels",
     "PlainSeries",
+    "ScikitLearn",
     "Tangent",
     "Template",
 ]

@@ -1,7 +1,9 @@
 """Inputs that the tests and the benchmarks make for themselves."""
 
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -40,3 +42,11 @@ def pen_trajectories(path):
         points = np.concatenate(strokes)
         low, extent = points.min(0), np.ptp(points, axis=0).max()
         yield segment.split('"')[1], [(stroke - low) / extent for stroke in strokes if len(stroke)]
+
+
+def manual_blocks(language):
+    root = Path(__file__).parents[1]
+    text = "".join(
+        page.read_text() for page in [root / "README.md", *sorted(root.glob("docs/*.md"))]
+    )
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)

@@ -1,4 +1,4 @@
-"""Glyph Workbench's Python API. Each name is imported on first use, and none imports Qt."""
+"""Glyph Workbench's Python API. Each name is imported on first use; only drawing imports Qt."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from workbench.algorithms.topology import betti_numbers
     from workbench.core.dataset import Dataset
     from workbench.core.errors import WorkbenchError
+    from workbench.core.result import Result
     from workbench.engine.api import (
         audit,
         compare,
@@ -19,9 +20,13 @@ if TYPE_CHECKING:
         save_dataset,
         sweep,
     )
+    from workbench.engine.pipeline import Pipeline
+    from workbench.gui.api import save_alignment, save_report, show
 
 __all__ = [
     "Dataset",
+    "Pipeline",
+    "Result",
     "WorkbenchError",
     "audit",
     "betti_numbers",
@@ -33,11 +38,19 @@ __all__ = [
     "load_pipeline",
     "page_reader",
     "read_page",
+    "save_alignment",
     "save_dataset",
+    "save_report",
+    "show",
     "sweep",
 ]
 
 _HOMES = {
+    "Pipeline": "engine.pipeline",
+    "Result": "core.result",
+    "save_alignment": "gui.api",
+    "save_report": "gui.api",
+    "show": "gui.api",
     "Dataset": "core.dataset",
     "WorkbenchError": "core.errors",
     "betti_numbers": "algorithms.topology",

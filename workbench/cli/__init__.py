@@ -2,11 +2,22 @@
 
 import sys
 
-from workbench.cli import analysis, datasets, evaluate, fonts, plugins, read, reproduce, window
+from workbench.cli import (
+    align,
+    analysis,
+    datasets,
+    evaluate,
+    fonts,
+    plugins,
+    read,
+    reproduce,
+    window,
+)
 from workbench.cli.common import app, complain
 from workbench.core.errors import WorkbenchError, describe
 
 __all__ = [
+    "align",
     "analysis",
     "app",
     "datasets",

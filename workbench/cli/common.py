@@ -1,6 +1,7 @@
 """Options and output that the commands share. Results go to stdout, all else to stderr."""
 
 import json
+import os
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -51,6 +52,12 @@ def parsed(settings: list[str] | None) -> dict[str, str]:
     if bad := [key for key, sign, _ in pairs if not sign]:
         raise WorkbenchError(f"--set {bad[0]} has no value; write stage.name=value")
     return {key.strip(): value.strip() for key, _, value in pairs}
+
+
+def draw_offscreen() -> None:
+    """A command that only saves figures must not fail on a display that it does not need."""
+    if sys.platform == "linux":
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 
 def complain(message: str) -> None:

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -28,6 +29,9 @@ def evaluate(
     kind: common.Kind = "auto",
     label_column: common.LabelColumn = "auto",
     transpose: common.Transpose = False,
+    report: Annotated[
+        Path | None, typer.Option(metavar="FILE.html", help="Also write a report.")
+    ] = None,
     as_json: common.Json = False,
 ) -> None:
     """Score a pipeline on a set's test part, or by cross-validation."""
@@ -45,6 +49,12 @@ def evaluate(
         complain(note)
     for index, reason in list(result.failures.items())[:10]:
         complain(f"sample {index} counts as an error: {reason}")
+    if report:
+        from workbench.gui.api import save_report
+
+        common.draw_offscreen()
+        with showing_progress():
+            save_report(result, report)
     print_json(result.to_json()) if as_json else _print_result(result)
 
 

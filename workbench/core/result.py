@@ -146,7 +146,7 @@ class Result:
             "recall": self.recall,
             "failures": [{"index": k, "reason": why} for k, why in sorted(self.failures.items())],
             "notes": list(self.notes),
-            "pipeline": self.spec and self.spec.model_dump(),
+            "pipeline": self.spec and self.spec.plain(),
             "protocol": self.protocol.model_dump(),
             "fingerprint": self.fingerprint,
             "seconds": self.seconds,

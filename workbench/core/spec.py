@@ -58,6 +58,10 @@ class PipelineSpec(Parameters):
     gate: dict[str, Any] = parameter({}, "Optional.")
     classifier: dict[str, Any]
 
+    def plain(self) -> dict[str, Any]:
+        """For JSON. An estimator object cannot be stored, so it is only described."""
+        return self.model_dump(mode="json", fallback=repr)
+
     def changed(self, settings: Mapping[str, Any]) -> "PipelineSpec":
         """Apply {"stage.parameter": value}. {"stage": name} swaps in a plugin at its defaults."""
         stages = {stage: dict(getattr(self, stage)) for stage in STAGES}

@@ -153,9 +153,9 @@ def page_reader(
     others = {key: value for key, value in settings.items() if not key.startswith("scan.")}
     checked = ScanSettings.checked(scanning, "scan")
     spec = load_pipeline(pipeline or READER_PRESET, others).spec
-    if train is None:
+    if train is None and spec.plain() == spec.model_dump():
         return _default_reader(spec.model_dump_json(), checked)
-    return PageReader(experiment_of(train, spec), checked)
+    return PageReader(experiment_of(READER_DATA if train is None else train, spec), checked)
 
 
 @lru_cache(maxsize=1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -42,6 +43,10 @@ class Encoded:
         return samples[~np.isin(samples, list(self.failures))]
 
 
+def _cached_fit(key: str, name: str, compute: Callable[[], Arrays]) -> Arrays:
+    return cache.cached(digest(key, name), compute) if key else compute()
+
+
 def ranked(scores: Scores, allowed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each query's classes from best to worst, and their merit: higher wins, -inf cannot."""
     valid = allowed & np.isfinite(scores.values)
@@ -66,13 +71,6 @@ class Fitted:
             encoded.features.key, code_version(type(stages.classifier)), self.members, labels, seed
         )
 
-        def cached(name: str, compute: Callable[[], Arrays]) -> Arrays:
-            return (
-                cache.cached(digest(key, name), compute)
-                if len(labels) >= _WORTH_CACHING
-                else compute()
-            )
-
         self.references = References(
             self.adapted(features),
             labels,
@@ -80,7 +78,7 @@ class Fitted:
             dataset.groups[self.members],
             seed,
             features.shape[1:] if flattened else None,
-            cached,
+            partial(_cached_fit, key if len(labels) >= _WORTH_CACHING else ""),
         )
         self.gate_table = None
         if stages.gate and encoded.signatures:

@@ -4,7 +4,8 @@ import inspect
 import sys
 import time
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
+from importlib import invalidate_caches
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
@@ -13,6 +14,7 @@ from typing import Any
 from workbench.core.dataset import digest
 from workbench.core.errors import WorkbenchError, describe
 from workbench.core.plugin import Plugin
+from workbench.io.folders import home_folder
 
 ENTRY_POINTS = "glyph_workbench.plugins"
 
@@ -35,6 +37,7 @@ class Registry:
             lacking = [*plugin.__abstractmethods__, *([] if hasattr(plugin, needed) else [needed])]
             if lacking:
                 raise WorkbenchError(f"{plugin.__name__} lacks {', '.join(sorted(lacking))}")
+            plugin.declared()  # so that a bad declaration fails here, and not in a form
             if self.plugins.setdefault((plugin.stage, plugin.name), plugin) is not plugin:
                 raise WorkbenchError(f"Another {plugin.stage} is already called {plugin.name!r}")
             code_version(plugin)
@@ -52,17 +55,47 @@ class Registry:
         return self.plugins[stage, name]
 
 
-@cache
-def registry() -> Registry:
+def plugin_folder() -> Path:
+    """The only folder from which code is run; never a project's or a data set's."""
+    return home_folder() / "plugins"
+
+
+def _run_file(path: Path) -> ModuleType:
+    module = ModuleType(f"workbench_user_plugin_{path.stem}")
+    module.__file__, sys.modules[module.__name__] = str(path), module
+    exec(
+        compile(path.read_bytes(), path, "exec"), vars(module)
+    )  # from source: bytecode may be stale
+    return module
+
+
+def _discover() -> Registry:
     found = Registry()
-    for entry in sorted(
-        entry_points(group=ENTRY_POINTS), key=lambda entry: entry.name != "builtin"
-    ):
+    entries = sorted(entry_points(group=ENTRY_POINTS), key=lambda entry: entry.name != "builtin")
+    files = [path for path in sorted(plugin_folder().glob("*.py")) if path.name[0] not in "._"]
+    loaders = {entry.value: entry.load for entry in entries} | {
+        path.name: partial(_run_file, path) for path in files
+    }
+    for source, load in loaders.items():
         try:
-            found.add(entry.load())
+            found.add(load())
         except (Exception, SystemExit) as error:
-            found.failures[entry.value] = describe(error)
+            found.failures[source] = describe(error)
     return found
+
+
+_current: list[Registry] = []
+
+
+def registry() -> Registry:
+    return _current[0] if _current else reload_plugins()
+
+
+def reload_plugins() -> Registry:
+    """Run the files of the plugin folder again, and look for newly installed entry points."""
+    invalidate_caches()
+    _current[:] = [_discover()]
+    return _current[0]
 
 
 @cache

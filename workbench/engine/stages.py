@@ -49,6 +49,17 @@ class Stages:
         normalise = Normalise.checked(spec.normalise, "normalise")
         return cls(spec, normalise, representation, made("gate") if spec.gate else None, classifier)
 
+    def in_full(self) -> PipelineSpec:
+        """The specification with every default written out."""
+        stages = {stage: getattr(self, stage) for stage in STAGES[1:]}
+        written = {
+            stage: {"plugin": plugin.name, **dict(plugin)} if plugin else {}
+            for stage, plugin in stages.items()
+        }
+        return self.spec.model_copy(
+            update={"normalise": dict(Normalise(**self.spec.normalise)), **written}
+        )
+
     def require_kind(self, kind: SampleKind) -> None:
         if self.representation.takes != kind:
             raise WorkbenchError(

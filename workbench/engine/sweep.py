@@ -149,7 +149,7 @@ def _on_cluster(address: str, dataset: Dataset, tasks: Tasks) -> Iterator[tuple[
     with client, warnings.catch_warnings():
         # The data is a task, not scattered, so that it can be made again if a worker dies with it.
         warnings.filterwarnings("ignore", "Sending large graph")
-        shared = client.submit(list, [_Opaque(dataset)], pure=False)
+        shared: Any = client.submit(list, [_Opaque(dataset)], pure=False)
         futures = {
             client.submit(_evaluate_shared, shared, _Opaque(task), pure=False): place
             for place, task in tasks.items()

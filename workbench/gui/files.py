@@ -94,6 +94,14 @@ class Files:
 
         self.ask("Choose the unlabelled set", QFileDialog.FileMode.ExistingFile, ask_where)
 
+    def import_predictions(self) -> None:
+        load = self._session.evaluation.import_predictions
+        self.ask(
+            "Import another model's predictions",
+            QFileDialog.FileMode.ExistingFile,
+            lambda paths: load(paths[0]),
+        )
+
     def load_pipeline(self) -> None:
         load = self._session.bench.load_pipeline
         self.ask(

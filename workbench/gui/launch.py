@@ -30,7 +30,8 @@ def application(needs_display: bool = True) -> "QApplication":
     if isinstance(running := QApplication.instance(), QApplication):
         return running
     displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
-    if needs_display and sys.platform == "linux" and not any(map(os.environ.get, displays)):
+    headless = sys.platform == "linux" and not any(map(os.environ.get, displays))
+    if needs_display and headless:
         raise WorkbenchError(
             "There is no display. Use a desktop or `ssh -X`, or install xvfb and run "
             "`xvfb-run workbench`. The other commands in `workbench --help` need none."
@@ -49,7 +50,7 @@ def application(needs_display: bool = True) -> "QApplication":
         os._exit(1)
 
     previous = qInstallMessageHandler(instead_of_aborting)
-    app = QApplication(["workbench"] + ([] if needs_display else ["-platform", "offscreen"]))
+    app = QApplication(["workbench"] + ["-platform", "offscreen"] * headless)
     qInstallMessageHandler(previous)
     app.setApplicationName("Glyph Workbench")
     app.setStyle("Fusion")
@@ -58,6 +59,7 @@ def application(needs_display: bool = True) -> "QApplication":
 
 def open_window(sources: Sequence[str]) -> "Window":
     application()
+    from workbench.engine.registry import registry
     from workbench.gui.runtime import own_the_process
     from workbench.gui.window import Window
 
@@ -67,6 +69,8 @@ def open_window(sources: Sequence[str]) -> "Window":
     )
     window.session.open(sources)
     window.show()
+    for source, reason in registry().failures.items():
+        window.session.failed(f"{source} failed to load: {reason}")
     window.keeper.offer_recovery()
     return window
 

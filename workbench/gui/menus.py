@@ -5,8 +5,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMenu
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
+from workbench.gui.help import show_plugins, show_shortcuts
 from workbench.io.datasets import BUNDLED
 
 if TYPE_CHECKING:
@@ -23,20 +24,32 @@ def _add(menu: QMenu, text: str, command: Callable[[], object], keys: str | Keys
 
 
 def build_menus(window: "Window") -> None:
-    session, files = window.session, window.files
-    file, edit, data, pipeline, view = (
-        window.menuBar().addMenu(title)
-        for title in ("&File", "&Edit", "&Data", "&Pipeline", "&View")
+    session, files, exports = window.session, window.files, window.exports
+    titles = ("&File", "&Edit", "&Data", "&Pipeline", "&View", "&Help")
+    file, edit, data, pipeline, view, assistance = (
+        window.menuBar().addMenu(title) for title in titles
     )
+
+    def on_focused(command: Callable[[QWidget], None]) -> Callable[[], None]:
+        return lambda: command(exports.focused(window.evidence.view))
+
     _add(file, "&Open…", files.open_files, Keys.Open)
     _add(file, "Open &folder…", files.open_folder, "Ctrl+Shift+O")
     _add(file, "&Save project", window.keeper.save, Keys.Save)
     _add(file, "Save project &as…", window.keeper.save_as, "Ctrl+Shift+S")
     file.addSeparator()
+    _add(file, "Save the &view…", on_focused(exports.save_picture), "Ctrl+E")
+    _add(file, "Save the view's &numbers…", on_focused(exports.save_numbers), "Ctrl+Shift+E")
+    _add(file, "Save a &report…", exports.save_report)
+    file.addSeparator()
     _add(file, "&Quit", window.close, "Ctrl+Q")
 
     _add(edit, "&Undo", window.undo, Keys.Undo)
     _add(edit, "&Redo", session.document.redo, "Ctrl+Shift+Z")
+    edit.addSeparator()
+    _add(edit, "Copy the &view", on_focused(exports.copy), Keys.Copy)
+    _add(edit, "Copy as co&mmand", partial(exports.copy_recipe, False))
+    _add(edit, "Copy as P&ython", partial(exports.copy_recipe, True))
     _add(edit, "&Paste picture", files.paste, Keys.Paste)
     _add(edit, "&Clear the pad", window.draw.pad.clear, "Ctrl+L")
     _add(edit, "P&in or unpin the glyph", window.references.toggle_pin, "P")
@@ -55,6 +68,7 @@ def build_menus(window: "Window") -> None:
     ):
         _add(export, text, partial(files.export_dataset, filters))
     _add(data, "Predict an &unlabelled set…", files.predict)
+    _add(data, "&Import predictions…", files.import_predictions)
     data.addSeparator()
     _add(data, "&Next error", session.evaluation.step_error, "N")
     _add(data, "&Previous error", partial(session.evaluation.step_error, -1), "Shift+N")
@@ -64,6 +78,10 @@ def build_menus(window: "Window") -> None:
     pipeline.addSeparator()
     _add(pipeline, "&Load pipeline…", files.load_pipeline)
     _add(pipeline, "&Save pipeline…", files.save_pipeline)
+    pipeline.addSeparator()
+    _add(pipeline, "&Plugins…", partial(show_plugins, window))
+    _add(pipeline, "&Reload plugins", session.bench.reload_plugins, "Ctrl+Shift+R")
+    _add(assistance, "&Shortcuts", partial(show_shortcuts, window), "F1")
 
     _add(view, "Go to the linked views", window.evidence.setFocus, "Ctrl+0")
     _add(view, "&Walk the path", window.evidence.play.click, "Ctrl+Space")

@@ -31,9 +31,12 @@ def own_the_process(window: QWidget, on_interrupt: Callable[[], object]) -> None
     """Settings for the whole interpreter, made only when the window is all that it runs."""
     sys.setswitchinterval(0.0005)  # painting takes the GIL back hundreds of times a frame
     signal.signal(signal.SIGINT, lambda *_: on_interrupt())
-    # A collection on a worker could destroy Qt objects, so only this timer collects.
-    gc.disable()
+    collect_on_this_thread(window)
     gc.freeze()
+
+
+def collect_on_this_thread(window: QWidget) -> None:
+    """A collection on a worker could destroy Qt objects, so while the window shows, a timer collects."""
     sweeps = 0
 
     def collect() -> None:
@@ -41,6 +44,7 @@ def own_the_process(window: QWidget, on_interrupt: Callable[[], object]) -> None
         sweeps += 1
         gc.collect(1 if sweeps % _SWEEPS_BETWEEN_FULL else 2)
 
+    gc.disable()
     timer = QTimer(window, interval=200)
     timer.timeout.connect(collect)
     timer.start()

@@ -4,10 +4,11 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QSettings, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
 from workbench.gui import theme
+from workbench.gui.exports import Exports
 from workbench.gui.files import Files
 from workbench.gui.importing import ImportDialog
 from workbench.gui.keeping import Keeper
@@ -51,6 +52,7 @@ class Window(QMainWindow):
         self.references, self.evaluation = ReferencesPane(session), EvaluationPane(session)
         self.topology, self.scan = TopologyPane(session), ScanPane(session)
         self.keeper, self._leaving = Keeper(self, session, self.files), False
+        self.exports = Exports(self, session, self.files)
         session.preview = partial(ImportDialog, self, session)
         self.inputs = QTabWidget(documentMode=True)
         self.inputs.addTab(self.draw, "Draw")
@@ -156,6 +158,10 @@ class Window(QMainWindow):
     def use_scheme(self, scheme: str) -> None:
         self.settings.setValue("scheme", scheme)
         theme.use_scheme(scheme)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if not self.exports.show_menu(event):
+            super().contextMenuEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(event.mimeData().hasUrls() or event.mimeData().hasImage())

@@ -33,4 +33,4 @@ def read_spec(source: str | Path) -> PipelineSpec:
 
 def write_spec(spec: PipelineSpec, path: Path) -> None:
     with naming(path), replacing(path) as stream:
-        stream.write(spec.model_dump_json(indent=2).encode())
+        stream.write(json.dumps(spec.plain(), indent=2).encode())

@@ -122,7 +122,7 @@ def save_project(project: Project, path: Path) -> None:
             replacing(path) as stream,
             zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
         ):
-            archive.writestr(_MANIFEST, manifest.model_dump_json(indent=1))
+            archive.writestr(_MANIFEST, manifest.model_dump_json(indent=1, fallback=repr))
             for name, array in arrays.items():
                 buffer = io.BytesIO()
                 np.save(buffer, array, allow_pickle=False)

@@ -11,8 +11,9 @@ import numpy as np
 from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
 from workbench.io.arrays import dataset_of, is_square
-from workbench.io.files import text_of
+from workbench.io.files import contents, head_of, text_of
 from workbench.io.options import ReadOptions
+from workbench.io.packing import read_npy
 
 LABEL_NAMES = ("label", "labels", "class", "target", "targets", "y", "digit", "character", "letter")
 _BOOKKEEPING = ("", "id", "imageid", "image_id", "index", "unnamed: 0", "file", "filename", "name")
@@ -31,8 +32,8 @@ class _Table:
 
     def column(self, index: int) -> list[str]:
         if index == 0:
-            return [(_cells(line, self.separator, 1) or [""])[0] for line in self.lines]
-        return [[*_cells(line, self.separator), *[""] * self.width][index] for line in self.lines]
+            return [(cells_of(line, self.separator, 1) or [""])[0] for line in self.lines]
+        return [[*cells_of(line, self.separator), *[""] * self.width][index] for line in self.lines]
 
 
 def read_table(path: Path, options: ReadOptions) -> Dataset:
@@ -92,7 +93,7 @@ def clean_labels(texts: list[str]) -> list[str]:
     return [cleaned[text] for text in texts]
 
 
-def _cells(line: str, separator: str | None, most: int = -1) -> list[str]:
+def cells_of(line: str, separator: str | None, most: int = -1) -> list[str]:
     """The first cells of a line, without the empty ones at its end."""
     if '"' in line:
         cells = next(csv.reader([line], delimiter=separator or " ", skipinitialspace=True))
@@ -111,40 +112,51 @@ def _is_number(text: str) -> bool:
     return True
 
 
-def _find_table(text: str, ragged: bool) -> _Table:
-    """Tell the separator, then pass over any titles and the header."""
+def filled_lines(text: str) -> list[tuple[int, str]]:
+    """The lines that hold anything, each with its number."""
+    lines = enumerate(text.splitlines(), 1)
     rows = [
-        (k, line)
-        for k, line in enumerate(text.splitlines(), 1)
-        if line.strip(' \t,;"\x1a') and not line.startswith("```")
+        (k, line) for k, line in lines if line.strip(' \t,;"\x1a') and not line.startswith("```")
     ]
     if not rows:
         raise WorkbenchError("the file is empty")
-    probes = [line for _, line in rows[:: max(1, len(rows) // 20)]]
+    return rows
 
-    def numbers_in(line: str, separator: str | None) -> int:
-        return sum(map(_is_number, _cells(line, separator)))
 
+def _numbers_in(line: str, separator: str | None) -> int:
+    return sum(map(_is_number, cells_of(line, separator)))
+
+
+def _separator(probes: list[str]) -> str | None:
+    """The one that yields the most numbers; None is any run of spaces."""
     try:
-        counts = {
-            mark: sum(numbers_in(line, mark) for line in probes)
-            for mark in ("\t", ";", "|", ",", None)
-        }
+        return max(
+            ("\t", ";", "|", ",", None),
+            key=lambda mark: sum(_numbers_in(line, mark) for line in probes),
+        )
     except csv.Error as error:
         raise WorkbenchError(f"it is not a table ({error})") from None
-    separator = max(counts, key=lambda mark: counts[mark])
-    widths = Counter(len(_cells(line, separator)) for line in probes)
+
+
+def _find_table(text: str, ragged: bool) -> _Table:
+    """Tell the separator, then pass over any titles and the header."""
+    rows = filled_lines(text)
+    probes = [line for _, line in rows[:: max(1, len(rows) // 20)]]
+    separator = _separator(probes)
+    widths = Counter(len(cells_of(line, separator)) for line in probes)
     width = max(widths, key=lambda count: (widths[count], count))
     least = 2 if ragged else max(2, width // 2)
     start = next(
-        (k for k, row in enumerate(rows[:100]) if numbers_in(row[1], separator) >= least), None
+        (k for k, row in enumerate(rows[:100]) if _numbers_in(row[1], separator) >= least), None
     )
     if start is None:
         raise WorkbenchError("it is not a table with a row of numbers for each sample")
     # pandas names the columns 0, 1, 2…
-    counted = [int(cell) for cell in _cells(rows[start][1], separator) if cell.strip().isdecimal()]
+    counted = [
+        int(cell) for cell in cells_of(rows[start][1], separator) if cell.strip().isdecimal()
+    ]
     start += len(counted) >= max(8, width - 3) and counted[0] < 2 and set(np.diff(counted)) == {1}
-    above = [_cells(line, separator) for _, line in rows[:start]]
+    above = [cells_of(line, separator) for _, line in rows[:start]]
     header = max(
         above, key=lambda cells: len(set(cells)), default=[]
     )  # a row of units repeats itself
@@ -153,7 +165,7 @@ def _find_table(text: str, ragged: bool) -> _Table:
     if not rows:
         raise WorkbenchError("it has a header but no rows")
     if ragged:
-        width = max(len(_cells(line, separator)) for _, line in rows)
+        width = max(len(cells_of(line, separator)) for _, line in rows)
     notes = [f"{start - bool(header)} line(s) above the rows were passed over."] * (
         start > bool(header)
     )
@@ -180,7 +192,7 @@ def _guessed_label(
     if named or ucr:
         return (named or columns)[0]
     sample = [
-        _cells(line, table.separator) for line in table.lines[:: max(1, len(table.lines) // 200)]
+        cells_of(line, table.separator) for line in table.lines[:: max(1, len(table.lines) // 200)]
     ]
     sample = [row for row in sample if len(row) > columns[-1]]
     ends = {columns[0]: columns[1], columns[-1]: columns[-2]} if len(columns) > 1 else {}
@@ -215,7 +227,7 @@ def _numbers(table: _Table, columns: list[int], ragged: bool) -> np.ndarray:
         raise WorkbenchError("it has no columns of values")
     marks = {line.count(table.separator) for line in table.lines} if table.separator else {0}
     aligned = len(marks) == 1 and table.separator is not None
-    if aligned or all(len(_cells(line, table.separator)) == table.width for line in table.lines):
+    if aligned or all(len(cells_of(line, table.separator)) == table.width for line in table.lines):
         for dtype in (np.uint8, np.float64):
             try:
                 return np.loadtxt(
@@ -241,7 +253,7 @@ def _numbers_cell_by_cell(table: _Table, columns: list[int], ragged: bool) -> np
     )
     last = max(columns)
     for row, (number, line) in enumerate(zip(table.numbers, table.lines)):
-        cells = _cells(line, table.separator)
+        cells = cells_of(line, table.separator)
         if len(cells) > table.width or (len(cells) <= last and not ragged):
             raise WorkbenchError(
                 f"line {number} has {len(cells)} cells where the others have {table.width}"
@@ -264,3 +276,25 @@ def _numbers_cell_by_cell(table: _Table, columns: list[int], ragged: bool) -> np
             f"{maybe_thousands} could be a decimal or thousands; save with decimal points"
         )
     return values
+
+
+def read_lone_series(path: Path) -> np.ndarray:
+    """One row of numbers, or a step a line with a column for each channel, under any header."""
+    if head_of(path).startswith(b"\x93NUMPY"):
+        return read_npy(contents(path))
+    rows = filled_lines(text_of(path))
+    separator = _separator([line for _, line in rows[-5:]])
+    while rows and not all(map(_is_number, cells_of(rows[0][1], separator))):
+        rows.pop(0)
+    if not rows:
+        raise WorkbenchError(
+            "it is neither a picture nor a series of numbers; for a set's sample, write FILE#N"
+        )
+    numbers, lines = (list(column) for column in zip(*rows))
+    width = len(cells_of(lines[0], separator))
+    if len(lines) > 1 and width > max(16, len(lines)):
+        raise WorkbenchError(f"it seems to hold {len(lines)} series; name one, as in {path.name}#0")
+    values = _numbers(
+        _Table(lines, numbers, separator, [], width, []), list(range(width)), ragged=False
+    )
+    return (values[0] if len(values) == 1 else values).astype(np.float64)

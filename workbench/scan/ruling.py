@@ -101,7 +101,6 @@ def _box_edges(depth: np.ndarray, noise: float, known: list[Rule] | None = None)
     level = max(6 * noise, 0.5 * cv2.threshold(depth[::2, ::2], 0, 1, cv2.THRESH_OTSU)[0])
     mask = (depth > level).view(np.uint8)
     outlines, family = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    covered = rule_mask(known or [], depth.shape, 9)
     boxes, filled = [], 0
     for outline, relatives in zip(outlines, () if family is None else family[0]):
         if relatives[3] < 0 or min(cv2.boundingRect(outline)[2:]) < 20:
@@ -112,7 +111,7 @@ def _box_edges(depth: np.ndarray, noise: float, known: list[Rule] | None = None)
             boxes.append(cv2.boxPoints((centre, (wide + 2, tall + 2), angle)))
             x, y, reach = round(centre[0]), round(centre[1]), round(0.3 * min(wide, tall))
             filled += bool(mask[y - reach : y + reach, x - reach : x + reach].any())
-    edges = []
+    edges, left = [], without_ruling(depth, known) if known and filled else depth
     for corners in boxes if filled else ():  # a squarish 0 is a rectangle too, but an empty one
         for a, b in zip(corners, np.roll(corners, 1, 0)):
             upright = bool(abs(a[1] - b[1]) > abs(a[0] - b[0]))
@@ -122,7 +121,8 @@ def _box_edges(depth: np.ndarray, noise: float, known: list[Rule] | None = None)
             edge = Rule(
                 int(span[0]), np.interp(span, (x0, x1), (y0, y1)).clip(0, rows - 1), upright
             )
-            if covered[tuple(edge.points.astype(int).T[::-1])].mean() < 0.6:
+            along = tuple(edge.points.astype(int).T[::-1])
+            if np.median(left[along]) > 0.5 * np.median(depth[along]):  # no traced line took it
                 edges.append(edge)
     return edges
 

@@ -9,7 +9,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.project import new_key
 from workbench.core.spec import PipelineSpec, Protocol
 from workbench.engine.experiment import Experiment
-from workbench.engine.registry import registry
+from workbench.engine.registry import Registry, registry, reload_plugins
 from workbench.engine.stages import Stages, fits
 from workbench.io.presets import DEFAULT_PRESET, read_spec
 from workbench.session.events import Event
@@ -25,7 +25,7 @@ class Bench:
         self.spec = read_spec(DEFAULT_PRESET["image"])
         self.protocol = Protocol(limit=OPENING_LIMIT)
         self.experiment: Experiment | None = None
-        self.lineage = ""
+        self.lineage, self.reloads = "", 0
         self.dataset_replaced, self.dataset_edited = Event(), Event()
         self.changed = Event()  # (dragging): any of the three changed
 
@@ -72,6 +72,26 @@ class Bench:
             spec = spec.changed({"classifier": fitting[0]})
         if spec != self.spec:
             self.set_spec(spec, dragging)
+
+    def reload_plugins(self) -> None:
+        def reloaded(found: Registry) -> None:
+            for source, reason in found.failures.items():
+                self._failed(f"{source} failed to load: {reason}")
+            try:
+                self._renew(self.dataset, self.spec, self.protocol)
+            except WorkbenchError as error:
+                self._failed(f"The pipeline was reset: {error}")
+                self._renew(
+                    self.dataset,
+                    read_spec(
+                        DEFAULT_PRESET[self.dataset.kind if self.dataset is not None else "image"]
+                    ),
+                    self.protocol,
+                )
+            self.reloads += 1
+            self.changed(False)
+
+        self._jobs.start("plugins", "Reloading plugins", reload_plugins, reloaded)
 
     def restore(self, spec: PipelineSpec, protocol: Protocol) -> None:
         if (spec, protocol) != (self.spec, self.protocol):

@@ -1,11 +1,15 @@
 """The evaluation on screen, and the samples opened from its matrix."""
 
+from pathlib import Path
+
 import numpy as np
 
 from workbench.core.project import Run
 from workbench.core.result import READING, Result
+from workbench.engine.imported import imported_result
 from workbench.engine.stages import run_title
 from workbench.figures.actions import SelectCell
+from workbench.io.predictions import read_predictions
 from workbench.session.bench import Bench
 from workbench.session.document import Document
 from workbench.session.events import Event
@@ -35,11 +39,17 @@ class Evaluation:
         return "evaluate" in self._jobs.active
 
     @property
+    def of_this_data(self) -> bool:
+        return self._settings[:1] == (self._bench.dataset,)
+
+    @property
     def stale(self) -> bool:
-        return self.result is not None and self._settings != self._current()
+        if self.result is None:
+            return False
+        return self._settings != self._current() if self.result.spec else not self.of_this_data
 
     def _current(self) -> tuple[object, ...]:
-        return self._bench.dataset, self._bench.spec, self._bench.protocol
+        return self._bench.dataset, self._bench.spec, self._bench.protocol, self._bench.reloads
 
     @property
     def opened(self) -> np.ndarray:
@@ -72,13 +82,31 @@ class Evaluation:
 
     def show_result(self, result: Result, same_data: bool = True) -> None:
         """Put a kept result on screen, with the settings that gave it."""
-        self._bench.restore(result.spec or self._bench.spec, result.protocol)
+        if result.spec:
+            self._bench.restore(result.spec, result.protocol)
         self._jobs.cancel("evaluate")
-        self._settings, self.cell = (
-            self._current() if same_data and result.protocol == self._bench.protocol else (),
-            None,
+        restored = result.spec is None or (result.spec, result.protocol) == (
+            self._bench.spec,
+            self._bench.protocol,
         )
+        self._settings, self.cell = self._current() if same_data and restored else (), None
         self._show(result)
+
+    def take_result(self, result: Result, by_user: bool = False) -> None:
+        """Keep and show a result from outside the window, starting at its first error."""
+        self._document.add_run(result, run_title(result.spec), by_user)
+        self.show_result(result)
+        self.step_error()
+
+    def import_predictions(self, path: Path) -> None:
+        if (dataset := self._bench.dataset) is not None:
+            self._jobs.start(
+                "evaluate",
+                "Importing predictions",
+                lambda: imported_result(dataset, *read_predictions(path, dataset)),
+                lambda result: self.take_result(result, by_user=True),
+            )
+            self._experiment = self._bench.experiment
 
     def show_run(self, run: Run) -> None:
         dataset = self._bench.dataset

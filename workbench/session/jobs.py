@@ -3,11 +3,12 @@
 import logging
 import threading
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
 from typing import Any
 
 from workbench.core.errors import Cancelled, WorkbenchError, describe
-from workbench.core.progress import watched_by
+from workbench.core.progress import report, watched_by
 
 Post = Callable[[Callable[[], object]], None]
 """Hands a function to the thread that owns the session."""
@@ -64,6 +65,21 @@ class Jobs:
         """From inside a job: pass on an interim result."""
         job = _running.job
         self._post(lambda: None if job.cancelled.is_set() else receiver(*values))
+
+    def call(self, function: Callable[..., Any], *values: object) -> Any:
+        """From inside a job: have the session's thread do a small thing, and wait for it."""
+        outcome: Future[Any] = Future()
+
+        def run() -> None:
+            try:
+                outcome.set_result(function(*values))
+            except Exception as error:
+                outcome.set_exception(error)
+
+        self.deliver(run)
+        while not wait([outcome], 0.05).done:
+            report()
+        return outcome.result()
 
     def _launch(self, channel: str, job: Job) -> None:
         def finish(receiver: Callable[[Any], None], value: object) -> None:

@@ -166,6 +166,10 @@ class EvaluationPane(QWidget):
             if result.gate_table
             else ""
         )
+        if result.spec is None:
+            return (
+                f"{tally} by an imported model. The other views show the workbench's own pipeline."
+            )
         caveat = ""
         if result.random_accuracy is not None:
             caveat = f". A random split would claim {percent(result.random_accuracy, 2)}"

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu
 
 from workbench.engine.explanation import Subject
@@ -105,16 +105,12 @@ class SampleGallery(Gallery):
         if self.current not in places:
             self.set_current(int(places[0]) if len(places) else -1)
 
-    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
-        if subject := self._subject(self.place_at(event.pos()) if by_mouse else self.current):
-            selection, menu = self._session.selection, QMenu(self)
+    def fill_menu(self, menu: QMenu, point: QPoint | None) -> None:
+        if subject := self._subject(self.current if point is None else self.place_at(point)):
+            selection, document = self._session.selection, self._session.document
             menu.addAction("Explain this glyph", lambda: selection.select(subject))
             menu.addAction("Compare with this glyph", lambda: selection.compare_with(subject))
             menu.addAction("Pin this glyph", lambda: selection.pin(subject))
             menu.addAction(
-                "Exclude or include\tDel",
-                lambda: self._session.document.toggle_excluded([subject.index or 0]),
+                "Exclude or include", lambda: document.toggle_excluded([subject.index or 0])
             )
-            menu.aboutToHide.connect(menu.deleteLater)
-            menu.popup(event.globalPos())

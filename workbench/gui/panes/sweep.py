@@ -48,7 +48,7 @@ class SweepPane(QWidget):
         self.parameter.textActivated.connect(
             lambda name: self.values.setText(self._suggestions[name])
         )
-        self.values = QLineEdit(
+        self.values: QLineEdit = QLineEdit(
             toolTip="Values such as 1, 2, none; or a range such as 0:10:2.", accessibleName="Values"
         )
         self.values.returnPressed.connect(self._run)

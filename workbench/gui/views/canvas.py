@@ -18,6 +18,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from workbench.core.page import Box, Mark
+from workbench.figures.model import Page
+from workbench.figures.sheets import marks_table, scan_figure
 from workbench.gui.theme import Theme
 
 _GRIP = 6  # pixels from an edge within which a drag resizes
@@ -68,6 +70,23 @@ class PageCanvas(QWidget):
         ):
             self._pan += QPointF(self.rect().center() - centre)
         self.update()
+
+    def for_export(self) -> Page:
+        size = self._page.toSize()
+        return Page(
+            "Scan",
+            []
+            if self._picture is None
+            else [[scan_figure(self._picture, (size.width(), size.height()), self._marks)]],
+        )
+
+    def numbers_for_export(self) -> Page:
+        return Page("Scan", [[marks_table(self._marks)]])
+
+    def contextMenuEvent(self, event: Any) -> None:
+        event.setAccepted(
+            self._zoom > 1 and event.reason() == event.Reason.Mouse
+        )  # the right button pans
 
     def _to_screen(self) -> QTransform:
         scale = self._zoom * min(

@@ -12,7 +12,7 @@ from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QSizePolicy, QWidget
 
 from workbench.figures.actions import Cursor
-from workbench.figures.model import Figure, Pointing, Scale
+from workbench.figures.model import Figure, Page, Pointing, Scale
 from workbench.gui.theme import Theme
 from workbench.gui.views.layers import LayersItem
 from workbench.gui.views.widgets import tooltip
@@ -146,6 +146,20 @@ class FigureView(pg.GraphicsView):
         self._cursor = cursor
         marks = self.figure.marks(cursor) if self.figure and self.figure.marks else ()
         self._marks.show_layers(marks, self.theme)
+
+    def for_export(self) -> Page:
+        return Page(
+            "", [[self.figure]] if self.figure and self.viewport().isVisibleTo(self) else []
+        )
+
+    def settle(self) -> None:
+        """Lay out now, for a view that is rendered without an event loop."""
+        self.centralWidget.layout.activate()
+        self.reset_zoom()
+        self.scene().prepareForPaint()
+
+    def contextMenuEvent(self, event: Any) -> None:
+        event.ignore()  # the window offers the exports
 
     def reset_zoom(self) -> None:
         if self.figure:

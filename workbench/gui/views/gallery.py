@@ -10,12 +10,14 @@ from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QAbstractScrollArea, QToolTip
 
-from workbench.figures.model import Scale
+from workbench.figures.model import Page, Scale
+from workbench.figures.sheets import samples_figure
 from workbench.gui.theme import Theme
 from workbench.gui.views.layers import at_screen_resolution
 from workbench.gui.views.widgets import tooltip
 
 Key = Qt.Key
+_EXPORTED = 120
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,19 @@ class Gallery(QAbstractScrollArea):
         if max(self.current, self._anchor) >= count:
             self.current = self._anchor = -1
         self._measure()
+
+    def for_export(self) -> Page:
+        """The tiles from the first visible one on."""
+        first = self.verticalScrollBar().value() // self._cell.height() * self._columns
+        tiles = (
+            [self._tile(k) for k in range(first, min(self.count, first + _EXPORTED))]
+            if self._tile
+            else []
+        )
+        figure = samples_figure(
+            self.accessibleName(), [t.sample for t in tiles], [t.caption for t in tiles]
+        )
+        return Page("", [[figure]] if tiles else [])
 
     def widen(self, cell: QSize) -> None:
         self._cell = cell

@@ -52,6 +52,9 @@ class Pad(QWidget):
         self._sample: np.ndarray | None = None
         self._drawing = self._eraser_tip = False
         self.setAccessibleName("Drawing pad")
+        self.setContextMenuPolicy(
+            Qt.ContextMenuPolicy.PreventContextMenu
+        )  # the right button erases
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.setMinimumSize(120, 110)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)

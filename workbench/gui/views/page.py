@@ -66,6 +66,9 @@ class PageView(QWidget):
         layout.setStretchFactor(view, round(100 * getattr(panel, "weight", 1)))
         return view
 
+    def for_export(self) -> Page:
+        return self.page
+
     def show_cursor(self, cursor: Cursor) -> None:
         for view in self.figures:
             view.show_cursor(cursor)

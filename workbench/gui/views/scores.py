@@ -7,10 +7,12 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
+from workbench.core.evidence import Table
 from workbench.engine.explanation import Explanation
+from workbench.figures.model import Page
 from workbench.gui.theme import Theme
 
-_SHOWN = 10  # the best; the rest are in the Scores table
+_SHOWN = 10  # the best; an export has them all
 _ROW = 15
 
 
@@ -18,11 +20,18 @@ class ScoreBars(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.bars: list[tuple[str, float, str, str]] = []  # class, length, score, colour
+        self._explanation: Explanation | None = None
         self.setFixedHeight(_ROW * _SHOWN // 2 + 2)
 
     def show_scores(self, explanation: Explanation | None) -> None:
-        self.bars = _bars(explanation) if explanation else []
+        self._explanation, self.bars = explanation, _bars(explanation) if explanation else []
         self.update()
+
+    def for_export(self) -> Page:
+        if not (shown := self._explanation):
+            return Page("", [])
+        rows = tuple((shown.classes[k], float(shown.scores.values[0, k])) for k in shown.ranking)
+        return Page("Scores", [[Table(("Class", shown.scores.meaning), rows, marked=(0,))]])
 
     def paintEvent(self, _event: Any) -> None:
         theme, half = Theme.current(), self.width() / 2

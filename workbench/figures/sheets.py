@@ -1,0 +1,85 @@
+"""Views that are not figures on screen, as figures for paper."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from workbench.core.evidence import Table
+from workbench.core.page import Mark
+from workbench.figures.model import (
+    Figure,
+    Labels,
+    Layer,
+    Lines,
+    Picture,
+    Scale,
+    box,
+    cell_text,
+    grid_bounds,
+    xy,
+)
+
+
+def table_figure(table: Table) -> Figure:
+    across, down = len(table.columns), len(table.rows) + 1
+    layers: list[Layer] = [
+        Lines(xy([-0.5, across - 0.5], 0.5), "link", 1),
+        Labels(xy(np.arange(across), 0), table.columns),
+    ]
+    for number, row in enumerate(table.rows):
+        colour = "query" if number in table.marked else "text"
+        layers.append(
+            Labels(xy(np.arange(across), number + 1), [cell_text(cell) for cell in row], colour)
+        )
+    return Figure(table.caption, layers, grid_bounds(max(down, 8), across), downward=True)
+
+
+def samples_figure(title: str, samples: Sequence[np.ndarray], captions: Sequence[str]) -> Figure:
+    """Pictures or series in a grid of unit squares, each over its caption."""
+    across = max(1, math.ceil(math.sqrt(2 * len(samples))))
+    corners = xy(np.arange(len(samples)) % across * 1.2, np.arange(len(samples)) // across * 1.5)
+    layers: list[Layer] = [Labels(corners + np.array([0.5, 1.2]), captions, room=1.2)]
+    for sample, caption, (x, y) in zip(samples, captions, corners.tolist()):
+        if sample.dtype == np.uint8:
+            step = 1 / max(sample.shape)
+            origin = (
+                x + (1 - step * (sample.shape[1] - 1)) / 2,
+                y + (1 - step * (len(sample) - 1)) / 2,
+            )
+            layers.append(Picture(sample, Scale("ink", 0, 255), origin, step, name=caption))
+        else:
+            heights = (sample[:, 0] - sample[:, 0].min()) / (np.ptp(sample[:, 0]) or 1)
+            layers.append(Lines(xy(np.linspace(x, x + 1, len(sample)), y + 1 - heights), "text", 1))
+            layers.append(Picture(sample, Scale("ink"), opacity=0, name=caption))
+    return Figure(
+        title,
+        layers,
+        (-0.1, across * 1.2, -0.1, math.ceil(len(samples) / across) * 1.5),
+        square=True,
+        downward=True,
+    )
+
+
+def scan_figure(picture: np.ndarray, size: tuple[int, int], marks: Sequence[Mark]) -> Figure:
+    grey = picture if picture.ndim == 2 else picture[..., 1]
+    layers: list[Layer] = [Picture(255 - grey, Scale("ink", 0, 255), step=size[0] / grey.shape[1])]
+    for mark in marks:
+        (x, y, wide, tall), colour = (
+            mark.box,
+            "right" if mark.label else "wrong" if mark.doubtful else "query",
+        )
+        layers.append(
+            Lines(box(x + wide / 2, y + tall / 2, wide, tall), colour, 1, dashed=mark.doubtful)
+        )
+        layers.append(
+            Labels(xy(x + wide / 2, y - 0.25 * tall), [mark.text], colour, room=max(wide, tall))
+        )
+    return Figure("", layers, grid_bounds(size[1], size[0]), square=True, downward=True)
+
+
+def marks_table(marks: Sequence[Mark]) -> Table:
+    columns = ("line", "x", "y", "width", "height", "reading", "confidence", "label")
+    return Table(
+        columns, tuple((m.line + 1, *m.box, m.reading, m.confidence, m.label) for m in marks)
+    )
