@@ -20,8 +20,8 @@ def wait_for(condition, seconds=120):
 
 
 def settle(window):
-    wait_for(lambda: not window.session.jobs.active)
-    QApplication.processEvents()
+    for _ in range(3):  # one job's end may start another by a timer
+        wait_for(lambda: not window.session.jobs.active)
 
 
 def drag(widget, points, release=True):

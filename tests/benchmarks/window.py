@@ -5,6 +5,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
+from pathlib import Path
 
 STARTED = float(os.environ.get("BENCHMARK_STARTED", 0))
 
@@ -60,6 +62,74 @@ def longest_stall(window, action):
     return np.diff([*ticks, time.perf_counter()]).max()
 
 
+def resident_megabytes():
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+
+def stalls(window, folder):
+    """Each action's time to finish, and the longest stall of the GUI thread during it."""
+    import cv2
+    import numpy as np
+    from PIL import Image
+
+    import workbench as wb
+    from scripts.compose_pages import compose
+    from tests.driving import choose, settle
+    from workbench.figures.actions import SelectCell
+
+    session, mnist, rng = window.session, window.session.bench.dataset, np.random.default_rng(0)
+    memory = []
+    for step in range(1201):
+        session.selection.select_sample(60_000 + step)
+        until_drawn(window)
+        if step in (200, 1200):
+            settle(window)
+            memory.append(resident_megabytes())
+    print("memory before and after 1,000 selections: {:.0f} MB, {:.0f} MB".format(*memory))
+    photo = cv2.resize(compose(mnist, ("form", "desk"), rows=20, columns=30)[0], (4032, 3024))
+    cv2.imwrite(str(folder / "photo.jpg"), photo)
+    sheet = Image.fromarray(compose(mnist, ("ruled",))[0])
+    sheet.save(folder / "pages.pdf", save_all=True, append_images=[sheet] * 49, resolution=200)
+    many = wb.Dataset.of(mnist.samples[:6000], mnist.labels[:6000] * 20 + np.arange(6000) % 20)
+    long = wb.load_dataset((rng.normal(size=(6, 20_000)).cumsum(1), [0, 1] * 3))
+    actions = {
+        "open a cell": lambda: session.evaluation.open_cell(SelectCell(1, 1)),
+        "change the radius": lambda: session.bench.change({"classifier.radius": 6}),
+        "change the contour": lambda: session.bench.change({"representation.points": 48}),
+        "move the scale": lambda: session.topology.set_options(scale=40),
+        "light a bar": lambda: session.topology.set_options(bar=(0, 1)),
+        "copy the views": lambda: window.exports.copy(window.evidence.view),
+        **{
+            f"preset {name}": partial(choose, window.pipeline.preset, name)
+            for name in ("lda", "template", "elastic")
+        },
+        "relabel one of 70,000": lambda: session.document.relabel([5], ["x"]),
+        "add a drawing to 70,000": lambda: session.document.add_samples(
+            wb.Dataset.of([photo[:99, :99, 0]], ["x"])
+        ),
+        "open a 12-megapixel form": lambda: session.open([folder / "photo.jpg"]),
+        "label its 600 cells": lambda: session.scans.label_in_sequence("0123456789", True),
+        "open a 50-page PDF": lambda: session.open([folder / "pages.pdf"]),
+        "save the project": lambda: session.document.save(folder / "p.gwb"),
+        "open the project": lambda: session.open([folder / "p.gwb"]),
+        "open 200 classes": lambda: (
+            window.go_to(window.docks["Evaluation"]),
+            session.bench.set_dataset(many),
+        ),
+        "audit 6,000": session.auditing.run,
+        "open series of 20,000 points": lambda: session.bench.set_dataset(long),
+        "select one of them": lambda: session.selection.select_sample(3),
+        "warp them": window.evidence.warped.click,
+    }
+    for name, action in actions.items():
+        start = time.perf_counter()
+        stall = longest_stall(window, action)
+        print(
+            f"{name}: done in {time.perf_counter() - start:.2f} s, longest stall {1e3 * stall:.0f} ms",
+            flush=True,
+        )
+
+
 def main():
     from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QApplication
@@ -110,6 +180,7 @@ def main():
     report("scrolling 70,000 thumbnails", times)
     stall = longest_stall(window, lambda: choose(window.evaluation.scope, "All samples"))
     print(f"longest stall while evaluating 10,000: {1e3 * stall:.0f} ms")
+    stalls(window, Path(os.environ["WORKBENCH_HOME"]))
 
 
 if __name__ == "__main__":

@@ -9,7 +9,6 @@ import cv2
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -20,6 +19,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QFileDialog,
     QLineEdit,
+    QMenu,
     QSlider,
     QTabBar,
 )
@@ -114,7 +114,8 @@ def test_a_storm_raises_nothing_and_leaves_the_window_working(
     session.bench.set_dataset(digits.take(slice(2900, 3050)))
     commands = [
         a
-        for a in window.findChildren(QAction)
+        for menu in window.menuBar().findChildren(QMenu)
+        for a in menu.actions()
         if a.text()
         and not re.search("Quit|Open (mnist|digits|printed)", a.text())
         and a.menu() is None

@@ -114,7 +114,9 @@ def betti_numbers_of_many(clouds: Sequence[np.ndarray], scale: float) -> np.ndar
 
 
 def point_distances(points: np.ndarray) -> np.ndarray:
-    return np.hypot(*(points[:, None] - points).transpose(2, 0, 1))
+    from scipy.spatial.distance import cdist
+
+    return cdist(points, points)
 
 
 def _closest_bar(bars: np.ndarray, which: int, found: np.ndarray) -> int:

@@ -1,5 +1,6 @@
 """The command line. Commands import what they need only when they run, so `--help` is quick."""
 
+import gc
 import sys
 
 from workbench.cli import (
@@ -32,6 +33,7 @@ __all__ = [
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # the default spends a tenth of a short command on collections
     try:
         app(prog_name="workbench")
     except (WorkbenchError, OSError) as error:

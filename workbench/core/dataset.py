@@ -102,10 +102,9 @@ class Dataset:
     def relabelled(self, indices: Sequence[int] | np.ndarray, labels: Sequence[str]) -> "Dataset":
         if not len(labels):
             return self
-        texts = self.texts.astype(np.result_type(self.texts, np.array(labels)))
-        texts[np.asarray(indices)] = labels
-        classes, codes = encode_labels(texts)
-        return replace(self, classes=classes, labels=codes, edited=True)
+        names, codes = np.array([*self.classes, *labels, ""]), self.labels.copy()
+        codes[np.asarray(indices)] = len(self.classes) + np.arange(len(labels))
+        return replace(self, **_renumbered(names, codes), edited=True)
 
     def as_part(self, *, test: bool) -> "Dataset":
         return replace(self, test=np.full(len(self), test))
@@ -115,21 +114,28 @@ class Dataset:
             raise WorkbenchError(f"{self.name} and {other.name} mix pictures with series")
         alike = self.samples.ndim > 1 and self.samples.shape[1:] == other.samples.shape[1:]
 
-        def both(column: str) -> np.ndarray:
+        def both(column: str) -> Any:
             return np.concatenate([getattr(self, column), getattr(other, column)])
 
-        whole = Dataset.of(
-            both("samples") if alike else [*self.samples, *other.samples],
-            both("texts"),
-            name=self.name,
-            kind=self.kind,
-            test=both("test"),
-            groups=both("groups"),
-            names=both("names"),
-            excluded=both("excluded"),
-            notes=dict.fromkeys(self.notes + other.notes),
+        theirs = np.where(other.labels == UNLABELLED, UNLABELLED, other.labels + len(self.classes))
+        return replace(
+            self,
+            samples=both("samples") if alike else stack([*self.samples, *other.samples]),
+            **_renumbered(
+                np.array([*self.classes, *other.classes, ""]), np.concatenate([self.labels, theirs])
+            ),
+            **{column: both(column) for column in ("test", "groups", "names", "excluded")},
+            notes=tuple(dict.fromkeys(self.notes + other.notes)),
+            edited=True,
         )
-        return replace(whole, origin=self.origin, edited=True)
+
+
+def _renumbered(names: np.ndarray, codes: np.ndarray) -> dict[str, Any]:
+    """`classes` and `labels` for samples that are called names[codes]."""
+    used = np.zeros(len(names), bool)
+    used[codes] = True
+    classes, places = encode_labels(np.where(used, names, ""))
+    return {"classes": classes, "labels": places[codes]}
 
 
 def encode_labels(labels: np.ndarray) -> tuple[tuple[str, ...], np.ndarray]:
@@ -161,7 +167,12 @@ def stack(samples: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
     if isinstance(samples, np.ndarray) and samples.dtype != object:
         return np.require(samples, requirements=["C", "W"])
     if len({sample.shape for sample in samples}) == 1:
-        return np.array(list(samples))
+        out = np.empty(
+            (len(samples), *samples[0].shape), np.result_type(*{s.dtype for s in samples})
+        )
+        for start in range(0, len(out), 2048):  # in pieces, since each holds the GIL
+            out[start : start + 2048] = list(samples[start : start + 2048])
+        return out
     return np.fromiter(samples, object, len(samples))
 
 

@@ -81,8 +81,10 @@ def explain(
     fitted = experiment.model_for(subject.index)
     query, notes = _query(fitted, subject, glyph)
     gated = not query.allowed.all()
-    (reading,), scores = fitted.decide(query), fitted.model.score(query)
+    scores = fitted.model.score(query)
+    (reading,) = fitted.decide(query, scores)
     if gated and query.allowed.all():
+        scores = fitted.model.score(query)
         notes.append("But no admitted class fits, so the gate was lifted and all compete.")
     classes = fitted.references.classes
     result = Explanation(
@@ -156,7 +158,7 @@ def topology_of(
 
 def _query(fitted: Fitted, subject: Subject, glyph: Glyph) -> tuple[Queries, list[str]]:
     notes, signatures, gate = list(fitted.notes), None, fitted.stages.gate
-    places = np.flatnonzero(fitted.members == subject.index)
+    places = np.flatnonzero(fitted.members == (-1 if subject.index is None else subject.index))
     if len(places):
         notes.append("This sample is itself a reference. It is left out of its own neighbours.")
     if gate and fitted.gate_table:

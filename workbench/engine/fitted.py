@@ -110,9 +110,9 @@ class Fitted:
             allowed = self.gate_table.allowed(signatures)
         return Queries(self.adapted(features), allowed, np.full(len(features), itself))
 
-    def decide(self, queries: Queries) -> np.ndarray:
+    def decide(self, queries: Queries, scores: Scores | None = None) -> np.ndarray:
         """Readings, without index and truth. Where the gate is lifted, `queries.allowed` opens."""
-        readings = self._decide(queries)
+        readings = self._decide(queries, scores)
         if not (gate := self.stages.gate) or queries.allowed.all():
             return readings
         ungated = self._decide(replace(queries, allowed=np.ones_like(queries.allowed)))
@@ -123,8 +123,8 @@ class Fitted:
         readings["ungated"] = ungated["predicted"]
         return readings
 
-    def _decide(self, queries: Queries) -> np.ndarray:
-        scores = self.model.score(queries)
+    def _decide(self, queries: Queries, scores: Scores | None = None) -> np.ndarray:
+        scores = scores or self.model.score(queries)
         if np.shape(scores.values) != queries.allowed.shape:
             raise WorkbenchError(
                 f"Scores must have shape {queries.allowed.shape}, not {np.shape(scores.values)}"

@@ -24,7 +24,7 @@ from workbench.figures.model import (
 )
 
 _SIDES = ("query", "reference")
-_EDGES_DRAWN = 1500
+_EDGES_DRAWN = 800
 _BARS_DRAWN = (4, 7)  # of H0 and of H1
 _SHADOW_ZOOM = 2
 

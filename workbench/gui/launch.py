@@ -1,8 +1,10 @@
 """Starting Qt, or saying what it lacks."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 from workbench.core.errors import WorkbenchError
@@ -58,7 +60,13 @@ def application(needs_display: bool = True) -> "QApplication":
 
 
 def open_window(sources: Sequence[str]) -> "Window":
+    gc.disable()  # importing makes little garbage, and looking for it takes a tenth of the launch
     application()
+    from workbench.io.datasets import read_dataset
+
+    # Unzipping needs no GIL, so it can go on while the window's modules are imported.
+    sys.setswitchinterval(0.0005)  # and painting takes the GIL back hundreds of times a frame
+    mnist = ThreadPoolExecutor(1).submit(read_dataset, "mnist")
     from workbench.engine.registry import registry
     from workbench.gui.runtime import own_the_process
     from workbench.gui.window import Window
@@ -67,7 +75,7 @@ def open_window(sources: Sequence[str]) -> "Window":
     own_the_process(
         window, lambda: window.keeper.autosave(lambda: window.leave(keep_autosave=True))
     )
-    window.session.open(sources)
+    window.session.open(sources, mnist.result)
     window.show()
     for source, reason in registry().failures.items():
         window.session.failed(f"{source} failed to load: {reason}")

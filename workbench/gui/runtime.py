@@ -2,7 +2,6 @@
 
 import gc
 import signal
-import sys
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
@@ -29,7 +28,6 @@ class Courier(QObject):
 
 def own_the_process(window: QWidget, on_interrupt: Callable[[], object]) -> None:
     """Settings for the whole interpreter, made only when the window is all that it runs."""
-    sys.setswitchinterval(0.0005)  # painting takes the GIL back hundreds of times a frame
     signal.signal(signal.SIGINT, lambda *_: on_interrupt())
     collect_on_this_thread(window)
     gc.freeze()

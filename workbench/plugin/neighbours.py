@@ -1,19 +1,22 @@
 """Everything that nearest-neighbour classifiers share: the search, the shortlist and the vote."""
 
+import threading
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import ClassVar, Literal
 
 import numpy as np
 
 from workbench.algorithms.nearest import Eligible, Found, ProjectedIndex, search
-from workbench.algorithms.parallel import chunks
+from workbench.algorithms.parallel import THREADS, chunks
 from workbench.algorithms.sampling import draw_per_class
 from workbench.core.evidence import Evidence, Table
 from workbench.core.parameters import parameter
 from workbench.core.plugin import Classifier, Features, Model, Queries, Question, References, Scores
 
+_REMEMBERED = 100_000  # distances
 _KEPT = 32  # neighbours that an exhaustive search keeps, so that a rival class is usually seen
 
 
@@ -39,6 +42,7 @@ class NeighbourModel(Model):
 
     def __init__(self, settings: NeighbourClassifier, references: References) -> None:
         self.settings = settings
+        self._latest: dict[int, tuple[Features, np.ndarray]] = {}
         everyone = np.arange(len(references.labels))
         self.members = draw_per_class(
             everyone, references.labels, settings.per_class, references.seed
@@ -49,9 +53,9 @@ class NeighbourModel(Model):
         self.labels, self.classes = references.labels[self.members], references.classes
         self._place = np.full(len(references.labels) + 1, -1)
         self._place[self.members] = np.arange(len(self.members))
-        self.group_names, self.groups = np.unique(
-            references.groups[self.members], return_inverse=True
-        )
+        groups = references.groups[self.members] if settings.vote == "groups" else np.full(1, "")
+        self.group_names, self.groups = np.unique(groups, return_inverse=True)
+        self.groups = np.broadcast_to(self.groups, len(self.labels))
         self.vote, notes = settings.vote, []
         if self.vote == "groups" and (len(self.group_names) < 2 or "" in self.group_names):
             self.vote = "weighted"
@@ -87,11 +91,25 @@ class NeighbourModel(Model):
 
         return vars(ProjectedIndex.build(sketches, len(self.labels), self.sketch_axes))
 
+    def _measured(self, features: Features, members: np.ndarray) -> np.ndarray:
+        """`distances` to shared references. An explanation asks about one query many times over,
+        and a gate twice, so each thread keeps the distances of its latest small batch."""
+        if len(features) * len(self.labels) > _REMEMBERED:
+            return self.distances(features, members)
+        latest = self._latest.get(threading.get_ident())
+        if latest is None or latest[0] is not features:
+            latest = (features, np.full((len(features), len(self.labels)), np.nan))
+            self._latest = dict([*self._latest.items()][-2 * THREADS :]) | {
+                threading.get_ident(): latest
+            }
+        if len(missing := members[0, np.isnan(latest[1][0, members[0]])]):
+            latest[1][:, missing] = self.distances(features, missing[None])
+        return latest[1].take(members[0], axis=1)
+
     def search(self, features: Features, eligible: Eligible, count: int) -> Found:
         """At least the `count` nearest."""
         if self.index is None:
-            count = max(count, _KEPT)
-            return search(lambda members: self.distances(features, members), eligible, count)
+            return search(partial(self._measured, features), eligible, max(count, _KEPT))
         count = max(count, self.settings.shortlist or 0)
         listed = self.index.nearest(self.sketch(features), eligible, count).indices
         distances = self.distances(features, np.maximum(listed, 0))
@@ -131,7 +149,7 @@ class NeighbourModel(Model):
         totals, counts = np.zeros(queries.allowed.shape), np.zeros(queries.allowed.shape)
         for part in chunks(len(self.labels), 4096):
             members = np.arange(part.start, part.stop)
-            tile = self.distances(queries.features, members[None])
+            tile = self._measured(queries.features, members[None])
             tile[~queries.allowed[:, self.labels[part]] | (members == eligible.itself[:, None])] = (
                 np.inf
             )

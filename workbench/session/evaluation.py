@@ -27,11 +27,12 @@ class Evaluation:
         self.finished = False
         self.problem = ""
         self.cell: SelectCell | None = None  # None opens every error
-        self.order = ORDERS[0]
+        self.order, self._opening = ORDERS[0], False
         self.changed = Event()
         self._experiment = bench.experiment  # the one being run
         self._settings = self._current()  # those that gave the result
         bench.dataset_replaced.connect(self._start_over)
+        selection.explained.connect(self._open_alive)
         bench.changed.connect(self._outdate)
 
     @property
@@ -63,6 +64,7 @@ class Evaluation:
     def run(self, by_user: bool = True) -> None:
         if not (experiment := self._bench.experiment):
             return
+        self._opening = False
         self._experiment, settings = experiment, self._current()
 
         def show(result: Result, finished: bool = True) -> None:
@@ -82,6 +84,7 @@ class Evaluation:
 
     def show_result(self, result: Result, same_data: bool = True) -> None:
         """Put a kept result on screen, with the settings that gave it."""
+        self._opening = False
         if result.spec:
             self._bench.restore(result.spec, result.protocol)
         self._jobs.cancel("evaluate")
@@ -127,11 +130,12 @@ class Evaluation:
                 bench.spec,
                 bench.protocol,
             ):
-                self._jobs.cancel("evaluate")
+                self._opening = False
                 self.show_run(run)
                 return
 
     def cancel(self) -> None:
+        self._opening = False
         self._jobs.cancel("evaluate")
         self.changed()
 
@@ -171,8 +175,14 @@ class Evaluation:
 
     def _start_over(self) -> None:
         self.cell = None
+        self._jobs.cancel("evaluate")
         self._show(None, False)
-        self.run(by_user=False)
+        self._opening = True
+
+    def _open_alive(self) -> None:
+        """A new data set is evaluated unasked, but only once its first glyph is on screen."""
+        if self._opening and (self._selection.explanation or self._selection.problem):
+            self.run(by_user=False)
 
     def _outdate(self, _dragging: bool) -> None:
         if self.running and self._experiment is not self._bench.experiment:

@@ -26,7 +26,7 @@ class Selection:
         self.nudge = NO_NUDGE
         self._contrasted: Sequence[Experiment] = ()  # two runs that explain this subject as well
         self.cursor, self.options = Cursor(), ViewOptions()
-        self.explanation: Explanation | None = None
+        self._explanations: list[Explanation] = []  # the bench's, then those of contrasted runs
         self.pages: list[Page] = []
         self.problem = ""  # why there is no explanation
         self.stale = False  # the explanation is of an earlier pipeline or glyph
@@ -36,6 +36,10 @@ class Selection:
         bench.dataset_replaced.connect(self._start_over)
         bench.dataset_edited.connect(self._follow_edit)
         bench.changed.connect(self._explain)
+
+    @property
+    def explanation(self) -> Explanation | None:
+        return self._explanations[0] if self._explanations else None
 
     def select(self, subject: Subject | None) -> None:
         self.subject, self.reference, self.nudge, self.cursor = subject, None, NO_NUDGE, Cursor()
@@ -74,8 +78,19 @@ class Selection:
         self._explain(dragging=True)
 
     def set_options(self, **values: Any) -> None:
-        self.options = replace(self.options, **values)
-        self._explain(dragging=True)
+        """Draw the same explanation another way."""
+        self.options = options = replace(self.options, **values)
+        found = self._explanations
+        if found and not self.stale:
+            self._jobs.start(
+                "pages",
+                "Drawing",
+                lambda: _pages(found, options),
+                lambda pages: self._show(found, pages),
+                follow=True,
+            )
+        else:
+            self._explain(dragging=True)
 
     def _follow_edit(self) -> None:
         dataset = self._bench.dataset
@@ -99,7 +114,7 @@ class Selection:
         self.pinned = self.reference = self.subject = None
         self._contrasted = ()
         self.nudge, self.cursor = NO_NUDGE, Cursor()
-        self._show(None, [], "")
+        self._show([], [])
         if dataset is not None and len(dataset):
             self.subject = Subject.of(dataset, int(np.argmax(dataset.test)))
         self.selected()
@@ -107,32 +122,37 @@ class Selection:
     def _explain(self, dragging: bool = False) -> None:
         experiment, subject, options = self._bench.experiment, self.subject, self.options
         reference, nudge, contrasted = self.reference or self.pinned, self.nudge, self._contrasted
+        self._jobs.cancel("pages")
         if experiment is None or subject is None:
             self._jobs.cancel("explain")
-            self._show(None, [], "" if experiment is None else "No ink")
+            self._show([], [], "" if experiment is None else "No ink")
             return
 
-        def work() -> tuple[Explanation, list[Page]]:
-            explanation = explain(experiment, subject, reference, nudge)
-            pages = explanation_pages(explanation, options)
-            if contrasted:
-                pages.insert(
-                    0, contrast_page([explain(run, subject) for run in contrasted], options)
-                )
-            return explanation, pages
+        def work() -> tuple[list[Explanation], list[Page]]:
+            found = [explain(experiment, subject, reference, nudge)]
+            found += [explain(run, subject) for run in contrasted]
+            return found, _pages(found, options)
 
         self.stale = True
         self._jobs.start(
             "explain",
             "Reading the glyph",
             work,
-            lambda found: self._show(found[0], found[1], ""),
-            lambda problem: self._show(None, [], problem),
+            lambda done: self._show(done[0], done[1]),
+            lambda problem: self._show([], [], problem),
             follow=dragging,
         )
         self.outdated()
 
-    def _show(self, explanation: Explanation | None, pages: list[Page], problem: str) -> None:
-        self.explanation, self.pages, self.problem = explanation, pages, problem
+    def _show(self, found: list[Explanation], pages: list[Page], problem: str = "") -> None:
+        self._explanations, self.pages, self.problem = found, pages, problem
         self.stale = "explain" in self._jobs.active
         self.explained()
+
+
+def _pages(found: list[Explanation], options: ViewOptions) -> list[Page]:
+    own, *contrasted = found
+    return [
+        *([contrast_page(contrasted, options)] if contrasted else []),
+        *explanation_pages(own, options),
+    ]

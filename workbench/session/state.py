@@ -61,7 +61,11 @@ class Session:
         self.sweeping = Sweeping(bench, self.document, self.evaluation, jobs)
         self.scans.page_added.connect(self._suit_the_page)
 
-    def open(self, sources: Sequence[str | Path]) -> None:
+    def open(
+        self,
+        sources: Sequence[str | Path],
+        default: Callable[[], Dataset] = lambda: read_dataset("mnist"),
+    ) -> None:
         """Pictures and PDFs become pages, a project replaces the work, and anything else is data."""
         starting = self.bench.dataset is None
 
@@ -74,7 +78,7 @@ class Session:
             except WorkbenchError as error:
                 self.jobs.deliver(self.failed, str(error))
             if starting and not opened:
-                self.jobs.deliver(self.bench.set_dataset, read_dataset("mnist"))
+                self.jobs.deliver(self.bench.set_dataset, default())
             return pages
 
         self.jobs.start(
@@ -184,7 +188,7 @@ class Session:
         self.jobs.cancel(
             *(channel for channel in self.jobs.active if channel not in ("save", "edit"))
         )
-        self.evaluation.changed()
+        self.evaluation.cancel()
 
 
 def _scans_in(path: Path) -> Iterator[Scan]:

@@ -7,6 +7,7 @@ from workbench.core.evidence import Barcode
 from workbench.engine.explanation import topology_of
 from workbench.figures.model import Page, ViewOptions
 from workbench.figures.topology import barcode_page
+from workbench.plugin import barcode
 from workbench.session.bench import Bench
 from workbench.session.events import Event
 from workbench.session.jobs import Jobs
@@ -22,17 +23,32 @@ class Topology:
         self.page: Page | None = None
         self.problem = ""
         self.changed = Event()
-        selection.explained.connect(self._compute)
+        selection.selected.connect(self._start_early)
+
+    def _start_early(self) -> None:
+        """The query's own barcode is the slowest view, and need not wait for the reading."""
+        if (
+            (subject := self._selection.subject)
+            and self.barcode
+            and self.barcode.complex_kind == "rips"
+        ):
+            self._jobs.start(
+                "early",
+                "",
+                lambda: barcode(subject.sample, None),
+                on_error=lambda _: None,
+                follow=True,
+            )
 
     def set_complex(self, kind: str) -> None:
         self.complex_kind, self.options = kind, replace(self.options, scale=None)
-        self._compute()
+        self.compute()
 
     def set_options(self, **values: Any) -> None:
         self.options = replace(self.options, **values)
         self._draw()
 
-    def _compute(self) -> None:
+    def compute(self) -> None:
         explanation, experiment, kind = (
             self._selection.explanation,
             self._bench.experiment,
@@ -45,8 +61,8 @@ class Topology:
             return
 
         def work() -> tuple[Barcode, Page]:
-            barcode = topology_of(experiment.stages, explanation, kind)
-            return barcode, barcode_page(barcode, options)
+            found = topology_of(experiment.stages, explanation, kind)
+            return found, barcode_page(found, options)
 
         self._jobs.start(
             "barcode",
@@ -58,13 +74,13 @@ class Topology:
 
     def _draw(self) -> None:
         if "barcode" in self._jobs.active:
-            self._compute()
-        elif barcode := self.barcode:
+            self.compute()
+        elif known := self.barcode:
             options = self.options
             self._jobs.start(
                 "complex",
                 "Growing the complex",
-                lambda: (barcode, barcode_page(barcode, options)),
+                lambda: (known, barcode_page(known, options)),
                 self._show,
                 follow=True,
             )

@@ -28,6 +28,7 @@ _FAST, _EXACT = np.empty(0, np.float32), np.empty(0, np.float64)
 _REDO = -1.0  # marks a distance that float32 cannot resolve
 _CELLS_PER_TASK = 2e8  # about 10 ms
 _CELLS_WORTH_A_THREAD = 2e6
+_FEW, _LONG = 6, 1000
 _PACKING_CELLS = 16  # laying out one reference point takes about as long as so many cells
 
 
@@ -77,19 +78,22 @@ def _joint_distances(
     out = np.empty((len(queries), candidates.shape[1]))
     data = (ours, queries.offsets, theirs, references.offsets, candidates, rules, out)
 
+    # A few long references would leave most lanes idle, yet fill the cache with them.
+    one_by_one = out.shape[1] <= _FEW and len(theirs) > _LONG * len(references) and not rules.cyclic
+
     def run(tile: tuple[int, int, int, int, np.ndarray]) -> None:
         top, bottom, left, right, order = tile
-        if _tile(*data, top, bottom, order[left:right], _FAST):
+        if _tile(*data, top, bottom, order[left:right], _EXACT if one_by_one else _FAST):
             mine = order[left:right]
             for row in np.flatnonzero((out[top:bottom, mine] == _REDO).any(1)) + top:
                 _tile(*data, row, row + 1, mine[out[row, mine] == _REDO], _EXACT)
 
-    parallel_map(run, _tiles(queries, references, rules, candidates))
+    parallel_map(run, _tiles(queries, references, rules, candidates, 1 if one_by_one else LANES))
     return out
 
 
 def _tiles(
-    queries: SeriesBatch, references: SeriesBatch, rules: Rules, candidates: np.ndarray
+    queries: SeriesBatch, references: SeriesBatch, rules: Rules, candidates: np.ndarray, lanes: int
 ) -> list[tuple[int, int, int, int, np.ndarray]]:
     """Cut the job into tasks short enough to cancel, and long enough to repay a thread."""
     rows, columns = len(queries), candidates.shape[1]
@@ -103,8 +107,8 @@ def _tiles(
     order = _by_length(references.offsets, candidates[0]) if shared else np.arange(columns)
     pairs = rows * columns / max(THREADS, cells / _CELLS_PER_TASK)
     if shared:
-        tall = min(rows, max(1, int(pairs / LANES)), 256)
-        wide = LANES * int(np.ceil(pairs / tall / LANES))
+        tall = min(rows, max(1, int(pairs / lanes)), 256)
+        wide = lanes * int(np.ceil(pairs / tall / lanes))
     else:
         tall, wide = max(1, int(pairs / columns)), columns
     return [

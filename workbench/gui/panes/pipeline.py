@@ -17,10 +17,14 @@ _HEADING_WIDTH = 122
 
 
 @cache
+def _all_presets() -> list[PipelineSpec]:
+    return [read_spec(name) for name in preset_names()]
+
+
 def _presets(kind: str) -> dict[str, PipelineSpec]:
-    specs = {name: read_spec(name) for name in preset_names()}
+    takes = {plugin.name: plugin.takes for plugin in registry().of_stage("representation")}
     return {
-        name: spec for name, spec in specs.items() if Stages.of(spec).representation.takes == kind
+        spec.name: spec for spec in _all_presets() if takes[spec.representation["plugin"]] == kind
     }
 
 

@@ -1,4 +1,4 @@
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
 from workbench.figures.actions import Cursor
@@ -32,6 +32,10 @@ class TopologyPane(QWidget):
             column((self._stack, 1), row((self.readout, 1), self.complex, self.diagram), margin=3)
         )
         session.topology.changed.connect(self._show)
+        # By a timer, which fires once the other views are painted: they come first.
+        after_painting = QTimer(self, singleShot=True, interval=0)
+        after_painting.timeout.connect(session.topology.compute)
+        session.selection.explained.connect(after_painting.start)
 
     def _show(self) -> None:
         page, barcode, dataset = self._topology.page, self._topology.barcode, self._bench.dataset

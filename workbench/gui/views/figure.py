@@ -1,6 +1,5 @@
 """One figure on screen: title, axes, colour bar, zoom, and the pointer turned into actions."""
 
-import html
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -38,8 +37,7 @@ class _Axis(pg.AxisItem):
             tickFont=_font(10), maxTickLevel=0, tickTextOffset=2, hideOverlappingLabels=False
         )
         self.setTickDensity(1.3)
-        self.label.setFont(_font(11))
-        self.enableAutoSIPrefix(False)
+        self._title = ""
 
     def dress(self, label: str, names: Sequence[str], theme: Theme) -> None:
         if self._dress == (dress := (label, tuple(names), theme)):
@@ -50,12 +48,32 @@ class _Axis(pg.AxisItem):
         )
         self.setPen(theme.colour("link"))
         self.setTextPen(theme.colour("muted"))
-        self.setLabel(html.escape(label), color=theme.colour("muted").name())
+        self._title = label
         self._widest = max(map(QFontMetrics(_font(10)).horizontalAdvance, self.names), default=24)
         if self.orientation == "bottom":
             self.setHeight(31)
         else:
             self.setWidth(self._widest + 22)
+
+    def paint(self, painter: QPainter, *details: Any) -> None:
+        """pyqtgraph's own axis title is HTML, and reaches an SVG as outlines instead of text."""
+        super().paint(painter, *details)
+        area = self.rect()
+        painter.setFont(_font(11))
+        painter.setPen(self.textPen())
+        if self.orientation == "left":
+            painter.rotate(-90)
+            painter.drawText(
+                QRectF(-area.height(), 0, area.height(), _LINE),
+                Qt.AlignmentFlag.AlignCenter,
+                self._title,
+            )
+        else:
+            painter.drawText(
+                area.adjusted(0, area.height() - _LINE, 0, 0),
+                Qt.AlignmentFlag.AlignCenter,
+                self._title,
+            )
 
     def tickValues(self, low: float, high: float, size: float) -> Any:
         if not self.names:

@@ -1,0 +1,67 @@
+"""Regenerate the manual's pictures by driving the real window."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+FOLDER = Path(__file__).parents[1] / "docs" / "images"
+
+
+def main() -> None:
+    from PySide6.QtTest import QTest
+
+    from tests.driving import choose, click, click_figure, click_tile, settle
+    from workbench.gui.launch import open_window
+
+    window = open_window([])
+    session = window.session
+    window.resize(1440, 900)
+    window.reset_layout()
+
+    def save(name: str) -> None:
+        settle(window)
+        QTest.qWait(300)
+        window.grab().save(str(path := FOLDER / f"{name}.png"))
+        Image.open(path).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE).save(
+            path, optimize=True
+        )
+
+    settle(window)
+    choose(window.evaluation.scope, "All samples")
+    settle(window)
+    errors = session.evaluation.result.confusion * (1 - np.eye(10))
+    click_figure(window.evaluation.matrix, *np.unravel_index(errors.argmax(), errors.shape)[::-1])
+    settle(window)
+    window.evidence.slider.setValue(24)
+    save("window")
+
+    choose(window.pipeline.preset, "elastic")
+    click(window.evaluation.run)
+    settle(window)
+    window.go_to(window.docks["Compare"])
+    click_tile(window.compare.fixed, 0)
+    save("compare")
+
+    session.use_reader_defaults(session.open_sample_page)
+    settle(window)
+    window.go_to(window.docks["Scan"])
+    session.scans.step(1)
+    session.scans.step(10)
+    save("scan")
+
+    session.bench.set_dataset(session.bench.dataset.take(slice(0, 10_000)))
+    window.go_to(window.docks["Audit"])
+    click(window.audit.run)
+    settle(window)
+    click_tile(window.audit.suspects, 0)
+    save("audit")
+
+
+if __name__ == "__main__":
+    FOLDER.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as home:
+        os.environ["WORKBENCH_HOME"] = home  # the default layout, whatever the user's own
+        main()
