@@ -35,6 +35,8 @@ def main() -> None:
     errors = session.evaluation.result.confusion * (1 - np.eye(10))
     click_figure(window.evaluation.matrix, *np.unravel_index(errors.argmax(), errors.shape)[::-1])
     settle(window)
+    click_tile(window.evaluation.gallery, 1)
+    settle(window)
     window.evidence.slider.setValue(24)
     save("window")
 

@@ -8,7 +8,7 @@ import workbench as wb
 @pytest.mark.parametrize(
     ("preset", "low", "high"),
     [
-        ("contour-dtw", 0.988, 1),
+        ("contour-dtw", 0.99, 1),
         ("contour-dtw-classic", 0.77, 0.85),
         ("contour-euclidean", 0.7, 0.8),
     ],
@@ -51,3 +51,12 @@ def test_lda_on_a_random_split_of_khmer(public, size):
         public / "khmer/dataset", "lda", groups="none", settings={"normalise.size": size}
     )
     assert (result.split, result.count, result.accuracy >= 0.99) == ("random", 1500, True)
+
+
+def test_elastic_on_mnist_and_print(mnist):
+    assert wb.evaluate(mnist, "elastic").accuracy >= 0.994
+    assert wb.evaluate("printed", "elastic").accuracy >= 0.985
+
+
+def test_elastic_on_usps(public):
+    assert wb.evaluate(public / "usps", "elastic").accuracy >= 0.973

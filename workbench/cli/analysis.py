@@ -29,7 +29,8 @@ def audit(
         print_json(found.to_json())
         return
     print(
-        f"{len(found.suspects):,} suspects, {len(found.groups):,} groups of copies, {len(found.outliers):,} outliers; --json lists them all\n"
+        f"{len(found.suspects):,} suspects, {len(found.groups):,} groups of "
+        f"copies, {len(found.outliers):,} outliers; --json lists them all\n"
     )
     rows = [
         (

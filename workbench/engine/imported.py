@@ -29,7 +29,8 @@ def imported_result(
     names, codes = encode_labels(predictions.ravel())
     if dataset.classes and not set(names) & set(dataset.classes):
         raise WorkbenchError(
-            f"No prediction ({', '.join(names[:5])}…) is one of the classes ({', '.join(dataset.classes[:5])}…)"
+            f"No prediction ({', '.join(names[:5])}…) is one "
+            f"of the classes ({', '.join(dataset.classes[:5])}…)"
         )
     labels, codes = encode_labels(
         np.concatenate([dataset.texts[indices], np.array([*names, ""])[codes]])

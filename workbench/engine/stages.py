@@ -53,7 +53,12 @@ class Stages:
         """The specification with every default written out."""
         stages = {stage: getattr(self, stage) for stage in STAGES[1:]}
         written = {
-            stage: {"plugin": plugin.name, **dict(plugin)} if plugin else {}
+            stage: {
+                "plugin": plugin.name,
+                **{name: getattr(plugin, name) for name in type(plugin).model_fields},
+            }
+            if plugin
+            else {}
             for stage, plugin in stages.items()
         }
         return self.spec.model_copy(

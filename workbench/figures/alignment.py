@@ -147,7 +147,7 @@ class _AlignmentViews:
             "Series, warped",
             [
                 Lines(strokes(upper[some], lower[some]), "link", 1),
-                _curve(upper, "query"),
+                replace(_curve(upper, "query"), width=3.5 if len(upper) < 1000 else 1),
                 _curve(lower, "reference"),
             ],
             bounds_of(np.concatenate([upper, lower])),

@@ -94,7 +94,10 @@ def sweep_page(parameter: str, points: Sequence[Point]) -> Page:
 
     def tip(pointer: float, _y: float) -> str:
         point = points[place_at(pointer)]
-        return f"{point.value}: {percent(point.result.accuracy, 2)} in {point.result.seconds:.2f} s. Click to open this run."
+        return (
+            f"{point.value}: {percent(point.result.accuracy, 2)} in "
+            f"{point.result.seconds:.2f} s. Click to open this run."
+        )
 
     def figure(
         title: str, label: str, y: Sequence[float], extra: list[Layer], span: np.ndarray

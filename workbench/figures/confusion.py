@@ -56,11 +56,8 @@ def confusion_figure(result: Result, shares: bool, selected: SelectCell | None) 
         Picture(np.where(diagonal & (counts > 0), 1, np.nan), Scale("right"), opacity=0.3),
         Picture(errors, scale),
     ]
-    for colour, some in (
-        ("text", diagonal),
-        ("dark", errors <= 0.6 * scale.high),
-        ("light", errors > 0.6 * scale.high),
-    ):
+    strong = errors > 0.65 * scale.high
+    for colour, some in (("text", ~strong), ("ground", strong)):
         rows, columns = np.nonzero(some & (counts > 0))
         texts = [f"{value:.{int(shares and value < 9.95)}f}" for value in values[rows, columns]]
         layers.append(Labels(xy(columns, rows), texts, colour, room=1))

@@ -86,6 +86,7 @@ def contrast_page(explanations: Sequence[Explanation], options: ViewOptions) -> 
         )
         nearest = f", nearest {explanation.reference.title}" if explanation.reference else ""
         verdicts.append(
-            f"{side} read {explanation.predicted or 'nothing'} (margin {explanation.reading['margin']:.2f}{nearest})"
+            f"{side} read {explanation.predicted or 'nothing'} "
+            f"(margin {explanation.reading['margin']:.2f}{nearest})"
         )
     return Page("A and B", rows, readout=lambda _: "; ".join(verdicts))

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+import workbench_resources
 from workbench.core.errors import WorkbenchError
 from workbench.core.evidence import Table
 from workbench.core.progress import report
@@ -43,15 +44,7 @@ _PACKAGES = (
     "opencv-python-headless",
     "pillow",
 )
-_HEAD = """<!doctype html>
-<html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<style>
-body { font: 15px/1.5 system-ui, sans-serif; color: #1d2129; max-width: 920px; margin: 2em auto; padding: 0 1em }
-table { border-collapse: collapse; display: block; overflow-x: auto } img { max-width: 100% }
-th, td { padding: 2px 12px; text-align: left; border-bottom: 1px solid #dde0e5 } pre { background: #f3f4f6; padding: 1em }
-summary { cursor: pointer; padding: 4px 0 } details { border-top: 1px solid #dde0e5 }
-</style>"""
+_HEAD = workbench_resources.ROOT / "report-head.html"
 
 
 def write_report(result: Result, experiment: Experiment, path: Path, render: Render) -> None:
@@ -63,10 +56,16 @@ def write_report(result: Result, experiment: Experiment, path: Path, render: Ren
 
 def _parts(result: Result, experiment: Experiment, render: Render) -> Iterator[str]:
     title = escape(f"{run_title(result.spec)} on {result.data_name}")
-    yield f"{_HEAD}<title>{title}</title><h1>{title}</h1>"
-    yield f"<p><b>Accuracy {headline(result)}</b> with its 95 % interval: {len(result.errors):,} errors in {result.count:,}, {result.split} split.</p>"
+    yield f"{_HEAD.read_text()}<title>{title}</title><h1>{title}</h1>"
+    yield (
+        f"<p><b>Accuracy {headline(result)}</b> with its 95 % interval: "
+        f"{len(result.errors):,} errors in {result.count:,}, {result.split} split.</p>"
+    )
     if result.random_accuracy is not None:
-        yield f"<p>A random split, which ignores what belongs together, would claim {percent(result.random_accuracy, 2)}.</p>"
+        yield (
+            "<p>A random split, which ignores what belongs together, "
+            f"would claim {percent(result.random_accuracy, 2)}.</p>"
+        )
     yield from (f"<p>{escape(note)}</p>" for note in result.notes[:20])
     side = min(1800, max(520, 22 * len(result.labels)))
     yield "<h2>Confusion</h2>" + _image(
@@ -103,11 +102,17 @@ def _errors(result: Result, experiment: Experiment, render: Render) -> Iterator[
     )
     errors = errors[np.argsort(-errors["margin"], kind="stable")]
     explained = errors[:EXPLAINED] if result.spec else errors[:0]
-    yield f"<h2>Errors</h2><p>The most confident come first; {len(explained):,} of {len(errors):,} are explained.</p>"
+    yield (
+        "<h2>Errors</h2><p>The most confident come first; "
+        f"{len(explained):,} of {len(errors):,} are explained.</p>"
+    )
     for done, error in enumerate(explained):
         report("Explaining the errors", done, len(explained))
         index = int(error["index"])
-        heading = f"#{index} {dataset.names[index]}: true {names[error['truth']]}, read {names[error['predicted']]}"
+        heading = (
+            f"#{index} {dataset.names[index]}: true "
+            f"{names[error['truth']]}, read {names[error['predicted']]}"
+        )
         yield f"<details{' open' * (done < 3)}><summary>{escape(heading)}</summary>"
         try:
             explanation = explain(experiment, Subject.of(dataset, index))
@@ -147,15 +152,18 @@ def _errors(result: Result, experiment: Experiment, render: Render) -> Iterator[
         )
         for e in errors
     )
-    yield f"<details><summary>All errors</summary>{_table(Table(('Sample', 'File', 'True', 'Read', 'Margin'), rows))}</details>"
+    listing = _table(Table(("Sample", "File", "True", "Read", "Margin"), rows))
+    yield f"<details><summary>All errors</summary>{listing}</details>"
 
 
 def _image(png: bytes, description: str, width: int) -> str:
-    return f'<img width="{width}" alt="{escape(description)}" src="data:image/png;base64,{base64.b64encode(png).decode()}">'
+    source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+    return f'<img width="{width}" alt="{escape(description)}" src="{source}">'
 
 
 def _table(table: Table) -> str:
     def line(tag: str, cells: Iterable[str | float]) -> str:
         return "<tr>" + "".join(f"<{tag}>{escape(cell_text(cell))}</{tag}>" for cell in cells)
 
-    return f"<table>{line('th', table.columns)}{''.join(line('td', row) for row in table.rows)}</table><p>{escape(table.caption)}</p>"
+    body = line("th", table.columns) + "".join(line("td", row) for row in table.rows)
+    return f"<table>{body}</table><p>{escape(table.caption)}</p>"

@@ -9,7 +9,6 @@ from workbench.figures.actions import SetView
 from workbench.figures.model import (
     Dots,
     Figure,
-    Labels,
     Layer,
     Lines,
     Page,
@@ -156,17 +155,6 @@ def _bars(
             Lines(xy([0, scale, scale], [scale, scale, end]), "cursor", 1.5, dashed=True),
         ]
     else:
-        many = counts > 1  # their counts are staggered, since the rows are too close for text
-        beside = np.minimum(
-            np.maximum(deaths, scale) + 0.2 * end * (rows % 3) - 0.08 * end, 0.9 * end
-        )
-        layers.append(
-            Labels(
-                xy(np.maximum(beside, 0.12 * end), rows + 0.3)[many],
-                [f"×{n}" for n in counts[many]],
-                "muted",
-            )
-        )
         layers.append(Lines(xy(scale, [-0.6, last]), "cursor", 1.5, dashed=True))
 
     def drag(x: float, _y: float) -> SetView:
@@ -190,6 +178,19 @@ def _bars(
             else drag(x, y)
         )
 
+    def tip(x: float, y: float) -> str:
+        place = (
+            nearest_point(xy(births, deaths), x, y)
+            if diagram
+            else min(max(round(y), 0), len(shown) - 1)
+        )
+        dimension, birth, death = glyph.bars[shown[place]]
+        times = "" if diagram or counts[place] == 1 else f", {counts[place]} times"
+        return (
+            f"H{dimension:.0f} from {birth:.3g} to {death:.3g}{times}. "
+            "Click to light it up; drag to move the scale."
+        )
+
     return Figure(
         "",
         layers,
@@ -200,11 +201,11 @@ def _bars(
         "death" if diagram else "",
         downward=not diagram,
         legend=(
-            ("H0", "muted"),
-            (f"H1 of the {colour}", colour),
+            (f"H0 ×{np.sum(glyph.bars[:, 0] == 0)}", "muted"),
+            (f"H1, {colour}", colour),
             *[(f"+{hidden}", "link")] * bool(hidden),
         ),
         click=click,
         drag=drag,
-        tip=lambda _x, _y: "Click a bar to light it up on the glyph; drag to move the scale.",
+        tip=tip,
     )

@@ -17,9 +17,14 @@ class FormDialog(QDialog):
     edited = Signal()
 
     def __init__(
-        self, parent: QWidget, title: str, values: Parameters, on_accept: Callable[[Any], object],
-        body: QWidget | None = None, text: str = "",
-    ) -> None:  # fmt: skip
+        self,
+        parent: QWidget,
+        title: str,
+        values: Parameters,
+        on_accept: Callable[[Any], object],
+        body: QWidget | None = None,
+        text: str = "",
+    ) -> None:
         super().__init__(parent, windowTitle=title, minimumWidth=440)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.values, self.form, self.text = values, Form(), plain_label(text, wrap=True)

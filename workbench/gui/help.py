@@ -11,17 +11,32 @@ from workbench.engine.registry import plugin_folder, registry
 from workbench.gui.views.widgets import column, plain_label, tooltip
 
 _IN_PANES = {
-    "Any view": [("Wheel", "Zoom"), ("Double click", "Reset the zoom"), ("Right click, Menu", "Copy or save it")],
-    "Linked views": [("Arrows", "Nudge the query"), ("Shift+Left, Shift+Right", "Slant it"), ("Home", "Put it back")],
+    "Any view": [
+        ("Wheel", "Zoom"),
+        ("Double click", "Reset the zoom"),
+        ("Right click, Menu", "Copy or save it"),
+    ],
+    "Linked views": [
+        ("Arrows", "Nudge the query"),
+        ("Shift+Left, Shift+Right", "Slant it"),
+        ("Home", "Put it back"),
+    ],
     "Confusion matrix": [("Arrows", "Move from cell to cell")],
-    "Thumbnails": [("Arrows, Page keys, Home, End", "Move; with Shift, select several"), ("Del", "Exclude or include")],
+    "Thumbnails": [
+        ("Arrows, Page keys, Home, End", "Move; with Shift, select several"),
+        ("Del", "Exclude or include"),
+    ],
     "Scan": [
-        ("Any character", "Label the selection and move on"), ("Enter", "Accept the reading"),
-        ("Left, Right, Space", "Move from glyph to glyph"), ("Backspace", "Remove the label"),
-        ("Del", "Delete the box"), ("Page Up, Page Down", "Turn the page"), ("Right drag", "Pan"),
+        ("Any character", "Label the selection and move on"),
+        ("Enter", "Accept the reading"),
+        ("Left, Right, Space", "Move from glyph to glyph"),
+        ("Backspace", "Remove the label"),
+        ("Del", "Delete the box"),
+        ("Page Up, Page Down", "Turn the page"),
+        ("Right drag", "Pan"),
     ],
     "Audit": [("R", "Take the suggested label"), ("X", "Exclude or include")],
-}  # fmt: skip
+}
 Rows = list[tuple[str, str]]
 
 

@@ -22,10 +22,9 @@ _ROLES = {  # on light, on dark
     "cursor": ("#e0218a", "#ff5cb4"),
     "band": ("#f2542d", "#f2542d"),
     "path": ("#ffffff", "#ffffff"),
-    "dark": ("#1d2129", "#1d2129"),
-    "light": ("#ffffff", "#ffffff"),
     "none": ("#00000000", "#00000000"),
 }
+_ERRORS = (("#ffe8c2", "#fb9a4b", "#a32600"), ("#453220", "#a8500f", "#ffb877"))
 _CLASSES = (
     "#0072b2",
     "#e69f00",
@@ -76,7 +75,7 @@ def _table(theme: Theme, colours: str) -> np.ndarray:
     if colours == "heat":
         return pg.colormap.get("viridis").getLookupTable(nPts=256, alpha=True)
     if colours == "errors":
-        stops = [QColor(name) for name in ("#ffe8c2", "#fb9a4b", "#a32600")]
+        stops = [QColor(name) for name in _ERRORS[theme.dark]]
     elif colours == "signed":
         stops = [theme.colour(role) for role in ("reference", "ground", "query")]
     else:
@@ -97,7 +96,7 @@ def use_scheme(scheme: str) -> None:
     )
     palette.setColor(QPalette.ColorRole.Base, theme.colour("ground"))
     palette.setColor(QPalette.ColorRole.Highlight, QColor("#2f7fc1"))
-    palette.setColor(QPalette.ColorRole.HighlightedText, theme.colour("light"))
+    palette.setColor(QPalette.ColorRole.HighlightedText, QColor("white"))
     palette.setColor(QPalette.ColorRole.PlaceholderText, theme.colour("muted"))
     palette.setColor(QPalette.ColorGroup.Disabled, QPalette.ColorRole.Text, theme.colour("link"))
     QApplication.setPalette(palette)

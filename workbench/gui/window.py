@@ -33,6 +33,7 @@ from workbench.session.state import Session
 
 Area = Qt.DockWidgetArea
 _LAYOUT_VERSION = 1
+_ROOMY = 820  # pixels of height from which the barcode and the references both fit
 
 
 class Window(QMainWindow):
@@ -52,6 +53,7 @@ class Window(QMainWindow):
         self.references, self.evaluation = ReferencesPane(session), EvaluationPane(session)
         self.topology, self.scan = TopologyPane(session), ScanPane(session)
         self.keeper, self._leaving = Keeper(self, session, self.files), False
+        self._topology_put_away = False
         self.exports = Exports(self, session, self.files)
         session.preview = partial(ImportDialog, self, session)
         self.inputs = QTabWidget(documentMode=True)
@@ -93,6 +95,7 @@ class Window(QMainWindow):
         self.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
         self.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
         build_menus(self)
+        session.bench.dataset_replaced.connect(self._suit_the_data)
         session.failed.connect(self.banner.tell)
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
         self._first_layout = self.saveState(_LAYOUT_VERSION)
@@ -114,11 +117,16 @@ class Window(QMainWindow):
         wide, tall = self.width(), self.height()
         widths = {"Glyph": 280, "Evaluation": round(0.26 * wide)}
         heights = {
-            "Glyph": round(0.52 * tall),
-            "Pipeline": round(0.42 * tall),
-            "References": 100,
+            "Glyph": max(440, round(0.52 * tall)),
+            "Pipeline": 200,
             "Topology": round(0.2 * tall),
+            "References": 100,
         }
+        heights["Pipeline"] = max(120, tall - 56 - heights["Glyph"])
+        if tall < _ROOMY:
+            self.tabifyDockWidget(self.docks["References"], self.docks["Topology"])
+            self.docks["References"].raise_()
+            heights |= {"Topology": 175, "References": 175}
         for sizes, direction in (
             (widths, Qt.Orientation.Horizontal),
             (heights, Qt.Orientation.Vertical),
@@ -152,6 +160,16 @@ class Window(QMainWindow):
             )
         self.scan.set_watched(shown)
 
+    def _suit_the_data(self) -> None:
+        """Series have no barcode, so its room goes to their views until pictures come back."""
+        dataset, dock = self.session.bench.dataset, self.docks["Topology"]
+        if dataset is not None and dataset.kind == "series":
+            self._topology_put_away |= not dock.isHidden()
+            dock.hide()
+        elif self._topology_put_away:
+            self._topology_put_away = False
+            dock.show()
+
     def undo(self) -> None:
         self.draw.pad.undo() if self.draw.pad.hasFocus() else self.session.document.undo()
 
@@ -183,6 +201,8 @@ class Window(QMainWindow):
             self.keeper.guard(self.leave)
             return
         self.session.cancel()
+        if self._topology_put_away:
+            self.docks["Topology"].show()
         self.settings.setValue("geometry", self.saveGeometry())
         self.settings.setValue("layout", self.saveState(_LAYOUT_VERSION))
         event.accept()

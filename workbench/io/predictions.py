@@ -49,7 +49,8 @@ def read_predictions(path: Path, dataset: Dataset) -> tuple[list[str], np.ndarra
         ]
         if not parts:
             raise WorkbenchError(
-                f"it has {len(rows):,} rows, but {dataset.name} has {len(dataset):,} samples, {dataset.test.sum():,} of them in its test part"
+                f"it has {len(rows):,} rows, but {dataset.name} has {len(dataset):,} "
+                f"samples, {dataset.test.sum():,} of them in its test part"
             )
         for key in (name for name in names if name in _FIRST_NUMBER or name == "id"):
             keys = clean_labels(column(names.index(key)))

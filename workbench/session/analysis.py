@@ -81,13 +81,16 @@ class Comparing:
     def explain_both(self) -> None:
         """Add both runs' explanations of the selected sample to its views."""
         dataset = self._bench.dataset
-        if self.pair is None or dataset is None:
+        specs = [run.result.spec for run in self.pair or () if run.result.spec]
+        if (
+            self.pair is None or dataset is None or len(specs) < 2
+        ):  # an imported model cannot be asked
             return
         if not (self._experiments and self._experiments[0].dataset is dataset):
-            results = [run.result for run in self.pair]
             try:
                 self._experiments = tuple(
-                    Experiment(dataset, r.spec or self._bench.spec, r.protocol) for r in results
+                    Experiment(dataset, spec, run.result.protocol)
+                    for spec, run in zip(specs, self.pair)
                 )
             except WorkbenchError as error:
                 self._show(self.comparison, str(error))
@@ -97,7 +100,7 @@ class Comparing:
     def _follow(self) -> None:
         runs = self.runs
         if len(runs) > 1:
-            self.choose(self.pair[0] if self.pair and self.pair[0] in runs else runs[-2], runs[-1])
+            self.choose(runs[-2], runs[-1])
         else:
             self._jobs.cancel("compare")
             self.pair = None
@@ -131,9 +134,15 @@ class Sweeping:
 
         if experiment := self._bench.experiment:
             self._jobs.start(
-                "sweep", "Sweeping",
-                lambda: run_sweep(experiment, parameter, parse_values(values), on_point=lambda some: self._jobs.deliver(show, some)),
-            )  # fmt: skip
+                "sweep",
+                "Sweeping",
+                lambda: run_sweep(
+                    experiment,
+                    parameter,
+                    parse_values(values),
+                    on_point=lambda some: self._jobs.deliver(show, some),
+                ),
+            )
 
     def open_point(self, place: int) -> None:
         point = self.points[place]

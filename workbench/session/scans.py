@@ -1,56 +1,33 @@
 """The page in the scan pane: opening, reading, correcting and labelling it."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count
 from typing import Any
 
 import numpy as np
 
-from workbench.algorithms.parallel import parallel_map
 from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
-from workbench.core.page import DOUBTFUL, Box, Mark, ScanSettings
+from workbench.core.page import DOUBTFUL, Box, Mark
 from workbench.core.project import ScanPage
-from workbench.engine.experiment import Experiment
 from workbench.engine.explanation import Subject
-from workbench.engine.reader import PageReader
-from workbench.io.pictures import from_png, to_png
 from workbench.scan import editing
-from workbench.scan.light import shrunk
-from workbench.scan.segment import STAGES, Score, Surface, find_marks, prepare, reread
+from workbench.scan.segment import STAGES, Score, Surface, find_marks, reread
 from workbench.session.bench import Bench
 from workbench.session.document import Document
 from workbench.session.events import Event
 from workbench.session.jobs import Jobs
+from workbench.session.pages import (
+    Opened,
+    Scan,
+    identity_of,
+    new_page,
+    open_page,
+    scorer_of,
+    with_marks,
+)
 from workbench.session.selection import Selection
-
-_DISPLAY_SIDE = 2600
-Scan = tuple[str, np.ndarray]  # a name and the pixels
-
-
-@dataclass(frozen=True)
-class Opened:
-    """One page, decoded and prepared. Only the page on screen is held like this."""
-
-    identity: tuple[object, ...]
-    preview: np.ndarray
-    surface: Surface
-
-
-def _identity(page: ScanPage) -> tuple[object, ...]:
-    return page.key, page.view, page.size, page.settings
-
-
-def _open(page: ScanPage, scan: np.ndarray | None = None) -> Opened:
-    pixels = editing.page_pixels(page, from_png(page.png) if scan is None else scan)
-    return Opened(_identity(page), shrunk(pixels, _DISPLAY_SIDE)[0], prepare(pixels, page.settings))
-
-
-def _scorer(experiment: Experiment | None) -> Score | None:
-    """None while there is nothing to read by; glyphs are then found by their shape alone."""
-    usable = experiment and experiment.dataset.kind == "image" and experiment.dataset.usable.any()
-    return PageReader(experiment).score if experiment and usable else None
 
 
 class Scans:
@@ -95,7 +72,7 @@ class Scans:
                 try:
                     for name, scan in source():
                         self._jobs.deliver(
-                            self._append, *_new_page(name, scan, experiment), first, by_user
+                            self._append, *new_page(name, scan, experiment), first, by_user
                         )
                         first = False
                 except WorkbenchError as error:
@@ -126,22 +103,19 @@ class Scans:
         page, stage, experiment, known = self.page, self.stage, self._bench.experiment, self._opened
         boxes = {mark.box for mark in self.marks}
         self.chosen = [box for box in self.chosen if box in boxes]
-        wanted = (_identity(page), stage, experiment) if page else ()
+        wanted = (identity_of(page), stage, experiment) if page else ()
         if page is None:
             self._jobs.cancel("page")
             self.picture, self._shown = None, ()
-        elif self.watched and wanted != self._shown:
+        elif self.watched and (
+            wanted != self._shown or (self.picture is None and "page" not in self._jobs.active)
+        ):
             self._shown = wanted
 
             def work() -> list[Mark]:
-                opened = known if known and known.identity == _identity(page) else _open(page)
-                picture = (
-                    opened.preview
-                    if stage == STAGES[0]
-                    else shrunk(opened.surface.picture(stage), _DISPLAY_SIDE)[0]
-                )
-                self._jobs.deliver(self._show_picture, opened, picture)
-                return reread(page.marks, _scorer(experiment))
+                opened = known if known and known.identity == identity_of(page) else open_page(page)
+                self._jobs.deliver(self._show_picture, opened, opened.picture(stage))
+                return reread(page.marks, scorer_of(experiment))
 
             self._jobs.start(
                 "page", "Reading the page", work, lambda marks: self._take_readings(page.key, marks)
@@ -158,9 +132,7 @@ class Scans:
         }
         self._change(
             key,
-            lambda page: _with_marks(
-                page, [replace(m, **fresh.get(m.box, {})) for m in page.marks]
-            ),
+            lambda page: with_marks(page, [replace(m, **fresh.get(m.box, {})) for m in page.marks]),
             False,
         )
 
@@ -200,7 +172,7 @@ class Scans:
         if self.page and labels:
             self._change(
                 self.page.key,
-                lambda page: _with_marks(
+                lambda page: with_marks(
                     page,
                     [replace(m, label=labels[m.box]) if m.box in labels else m for m in page.marks],
                 ),
@@ -241,7 +213,7 @@ class Scans:
         if self.page and gone:
             self._change(
                 self.page.key,
-                lambda page: _with_marks(page, [m for m in page.marks if m.box not in gone]),
+                lambda page: with_marks(page, [m for m in page.marks if m.box not in gone]),
             )
 
     def draw_box(self, box: Box, instead_of: Collection[Box] = ()) -> None:
@@ -276,19 +248,19 @@ class Scans:
 
         def work() -> tuple[Surface, list[Mark]]:
             surface = (
-                known if known and known.identity == _identity(page) else _open(page)
+                known if known and known.identity == identity_of(page) else open_page(page)
             ).surface
             return surface, list(
-                {mark.box: mark for mark in make(surface, _scorer(experiment))}.values()
+                {mark.box: mark for mark in make(surface, scorer_of(experiment))}.values()
             )
 
         def done(found: tuple[Surface, list[Mark]]) -> None:
             surface, added = found
             gone.update(mark.box for mark in added)
-            if any(_identity(now) == _identity(page) for now in self._document.pages):
+            if any(identity_of(now) == identity_of(page) for now in self._document.pages):
                 self._change(
                     page.key,
-                    lambda now: _with_marks(
+                    lambda now: with_marks(
                         now,
                         surface.in_order([*(m for m in now.marks if m.box not in gone), *added]),
                     ),
@@ -323,9 +295,9 @@ class Scans:
         experiment = self._bench.experiment
 
         def work() -> tuple[ScanPage, Opened]:
-            opened = _open(page)
-            return _with_marks(
-                page, find_marks(opened.surface, page.settings, _scorer(experiment))
+            opened = open_page(page)
+            return with_marks(
+                page, find_marks(opened.surface, page.settings, scorer_of(experiment))
             ), opened
 
         def done(found: tuple[ScanPage, Opened]) -> None:
@@ -337,21 +309,3 @@ class Scans:
     def remove_page(self) -> None:
         if page := self.page:
             self._document.set_pages([other for other in self._document.pages if other is not page])
-
-
-def _with_marks(page: ScanPage, marks: Sequence[Mark]) -> ScanPage:
-    return replace(page, marks=tuple(marks))
-
-
-def _new_page(
-    name: str, scan: np.ndarray, experiment: Experiment | None
-) -> tuple[ScanPage, Opened]:
-    page = ScanPage(name, b"", scan.shape[1::-1], settings=ScanSettings())
-
-    def read() -> tuple[list[Mark], Opened]:
-        opened = _open(page, scan)
-        return find_marks(opened.surface, page.settings, _scorer(experiment)), opened
-
-    tasks: list[Callable[[], Any]] = [read, lambda: to_png(scan)]
-    (marks, opened), png = parallel_map(lambda task: task(), tasks)
-    return replace(page, png=png, marks=tuple(marks)), opened

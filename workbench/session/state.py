@@ -34,7 +34,8 @@ from workbench.session.document import Document
 from workbench.session.evaluation import Evaluation
 from workbench.session.events import Event
 from workbench.session.jobs import Jobs, Post
-from workbench.session.scans import Scan, Scans
+from workbench.session.pages import Scan
+from workbench.session.scans import Scans
 from workbench.session.selection import Selection
 from workbench.session.topology import Topology
 

@@ -52,7 +52,8 @@ class AuditPane(QWidget):
         )
         empty = "None found" if audit else _INVITATION
         self.summary.setText(
-            f"{len(suspects):,} suspects, each beside the neighbours that contradict it; {len(groups):,} groups of "
+            f"{len(suspects):,} suspects, each beside the neighbours "
+            f"that contradict it; {len(groups):,} groups of "
             f"copies; {len(outliers):,} outliers. Changes can be undone, and never touch your files."
             * bool(audit)
         )

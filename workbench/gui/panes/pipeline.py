@@ -13,7 +13,7 @@ from workbench.gui.views.widgets import column, holder, row, tooltip
 from workbench.io.presets import preset_names, read_spec
 from workbench.session.state import Session
 
-_HEADING_WIDTH = 122
+_HEADING_WIDTH = 130
 
 
 @cache
@@ -34,17 +34,15 @@ class Section(QWidget):
     def __init__(self, stage: str, opened: bool) -> None:
         super().__init__()
         self.choice, self.form = Choice(), Form()
-        self.toggle = QToolButton(text=stage.capitalize(), checkable=True, autoRaise=True)
+        self.toggle = QToolButton(text=stage.capitalize(), autoRaise=True)
         self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        self.toggle.setStyleSheet("QToolButton { border: none }")
         self.toggle.setIconSize(self.toggle.iconSize() * 0.6)
-        self.toggle.toggled.connect(self._open)
+        self.toggle.clicked.connect(lambda: self._open(self.form.isHidden()))
         heading = holder(row(self.toggle, None))
         heading.setFixedWidth(_HEADING_WIDTH)
         self.setLayout(
             column(row(heading, None if stage == "normalise" else (self.choice, 1)), self.form)
         )
-        self.toggle.setChecked(opened)
         self._open(opened)
 
     def _open(self, opened: bool) -> None:

@@ -261,5 +261,5 @@ def _paint_mark(painter: QPainter, area: QRectF, mark: Mark, chosen: bool) -> No
             font.pixelSize() + 2,
         )
         painter.fillRect(tag, colour)
-        painter.setPen(_ON_PAPER.colour("light"))
+        painter.setPen(_ON_PAPER.colour("ground"))
         painter.drawText(tag, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip, text)
