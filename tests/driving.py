@@ -104,3 +104,4 @@ def answer_file_dialog(window, path):
     type_into(shown(window, QFileDialog).findChild(QLineEdit, "fileNameEdit"), str(path))
     settle(window)
     window.activateWindow()
+    QTest.qWait(20)

@@ -68,3 +68,14 @@ def test_ctrl_c_stops_cleanly():
 def test_help_and_import_load_nothing_heavy():
     code = "import sys, workbench.cli; print({'numpy', 'PySide6', 'pydantic'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_an_input_is_never_overwritten(tmp_path):
+    (tmp_path / "s.csv").write_text(text := "label,a,b,c\nx,1,2,3\ny,3,2,1\n")
+    for words in (
+        ["predict", "s.csv", "--train", "s.csv", "--out"],
+        ["evaluate", "s.csv", "--report"],
+        ["convert", "s.csv"],
+    ):
+        assert run_cli(*words, "./s.csv", cwd=tmp_path).returncode == 1
+    assert (tmp_path / "s.csv").read_text() == text

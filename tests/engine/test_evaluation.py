@@ -48,7 +48,7 @@ def test_a_glyph_that_a_plugin_fails_on_counts_as_an_error():
 
 def test_too_few_references_and_folds_work_and_say_so():
     data = example_dataset(per_class=2).as_part(test=False)
-    result = wb.evaluate(data, settings={"classifier.neighbours": 50}, folds=5)
+    result = wb.evaluate(data, settings={"classifier.neighbours": 50}, folds=5, groups="none")
     assert (result.count, result.split) == (6, "random")
     assert any("so all of them vote" in note for note in result.notes)
     assert any("Too few to be in every fold" in note for note in result.notes)

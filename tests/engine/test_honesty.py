@@ -213,3 +213,18 @@ def test_khmer_under_random_names(public, tmp_path):
     assert (lda.split, lda.accuracy < 0.7, lda.random_accuracy > 0.99) == ("grouped", True, True)
     assert whole_groups(lda.groups, np.array([drawings[name] for name in data.names])) >= 45
     assert wb.evaluate(data, "elastic").accuracy >= 0.92
+
+
+def test_a_lopsided_group_is_split_and_the_result_says_so(mnist):
+    data = wb.Dataset.of(
+        mnist.samples[:400], mnist.labels[:400], groups=["big"] * 370 + ["small"] * 30
+    )
+    result = wb.evaluate(data, "knn")
+    assert result.accuracy > 0.7
+    assert "too uneven" in result.notes[0]
+
+
+def test_results_of_different_data_are_not_compared(mnist):
+    first, second = (wb.evaluate(mnist.take(slice(k, k + 100)), "template") for k in (0, 100))
+    with pytest.raises(wb.WorkbenchError, match="not the same samples"):
+        wb.compare(first, second)

@@ -194,3 +194,25 @@ def test_an_autosave_is_offered_only_once_its_window_is_gone(scanned):
     assert again.session.document.dirty
     assert again.keeper.autosave_path.exists() != scanned.keeper.autosave_path.exists()
     again.leave()
+
+
+def test_adding_a_page_again_after_a_turn_keeps_each_label_once(scanned):
+    window = scanned
+    QTest.keyClicks(window.scan.canvas, "abcd")
+    for tool in (window.scan.add, window.scan.turn, window.scan.add):
+        click(tool)
+        settle(window)
+    dataset = window.session.bench.dataset
+    assert sorted(dataset.texts[3600:][dataset.usable[3600:]]) == list("abcd")
+
+
+def test_another_data_set_is_never_saved_over_the_projects_own(window, tmp_path):
+    window.session.document.save(tmp_path / "first.gwb")
+    settle(window)
+    window.session.new_dataset()
+    press(window, Qt.Key.Key_S, CONTROL)
+    answer_file_dialog(window, tmp_path / "second.gwb")
+    assert [len(wb.load_dataset(tmp_path / f"{name}.gwb")) for name in ("first", "second")] == [
+        3600,
+        0,
+    ]

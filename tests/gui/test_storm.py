@@ -4,6 +4,7 @@ import logging
 import os
 import random
 import re
+import shutil
 
 import cv2
 import numpy as np
@@ -77,7 +78,8 @@ def files(tmp_path, digits):
     cv2.imwrite(str(tmp_path / "page.png"), 255 - np.hstack([drawn(label) for label in "740"]))
     cv2.imwrite(str(tmp_path / "blank.png"), np.full((9, 9), 255, np.uint8))
     (tmp_path / "junk.gwb").write_bytes(b"PK junk")
-    return [*sorted(tmp_path.iterdir()), FIXTURE, tmp_path / "missing"]
+    shutil.copy(FIXTURE, tmp_path)
+    return [*sorted(tmp_path.iterdir()), tmp_path / "missing"]
 
 
 def poke(widget, rng):

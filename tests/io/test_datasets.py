@@ -195,3 +195,15 @@ def test_public_sets_open_with_no_option(public, path, count, tested):
     assert (data.kind, len(data), data.test.sum()) == ("image", count or len(data), tested)
     assert set(data.classes) <= set("0123456789")
     assert np.mean([(sample < 64).mean() for sample in data.samples[:50]]) > 0.5
+
+
+def test_missing_labels_are_no_classes_and_a_validation_part_is_tested(tmp_path, few):
+    assert wb.load_dataset((few.samples[:4], [None, np.nan, 6.0, "6"])).labels.tolist() == [
+        -1,
+        -1,
+        0,
+        0,
+    ]
+    (tmp_path / "t.csv").write_text("id,label,split,a,b\n7,x,train,1,2\n9,x,Valid,3,4\n")
+    data = wb.load_dataset(tmp_path / "t.csv")
+    assert (data.test.tolist(), data.names.tolist()) == ([False, True], ["7", "9"])

@@ -146,3 +146,12 @@ def test_the_kannada_forms_cells(public):
     nearest = np.rint(lattice @ np.linalg.lstsq(lattice, cells)[0])
     assert cells.max(0).tolist() == [39, 31]
     assert len({tuple(cell) for cell in cells[(nearest == cells).all(1)]}) >= 1270
+
+
+def test_a_tiny_set_is_unsure_of_what_it_has_never_seen(mnist):
+    reader = wb.page_reader(
+        train=([drawn(label, pen=pen) for label in "07" for pen in (6, 12)], list("0077"))
+    )
+    strangers = mnist.samples[:300][np.isin(mnist.labels[:300], (2, 3, 4, 5, 8))]
+    assert max(sure for _, sure in reader.score(strangers)) < 0.8
+    assert reader.score([drawn("7", pen=9)])[0][1] > 0.8

@@ -18,7 +18,7 @@ from numba.extending import intrinsic, models, overload, register_model
 from workbench.algorithms.jit import allocating, inlined
 
 LANES = 64
-_FUSABLE = ["contract", "nsz"]
+_FUSABLE = ["contract", "nsz"]  # for wide lanes only: a lone chain of fused steps waits longer
 
 
 class Lanes(types.Type):
@@ -125,7 +125,7 @@ def _binary(symbol: Callable[..., Any], instruction: str) -> None:
     @intrinsic
     def apply(_: Any, a: Any, b: Any) -> Any:
         def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-            return getattr(builder, instruction)(*args, flags=_FUSABLE)
+            return getattr(builder, instruction)(*args, flags=_FUSABLE if a.width > 1 else ["nsz"])
 
         return a(a, a), emit
 

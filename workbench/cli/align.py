@@ -27,6 +27,7 @@ def align(
     from workbench.figures.pages import evidence_pages
     from workbench.gui.api import save_page
 
+    common.require_new(out, (".svg", ".pdf", ".png", ".csv", ".npz"), a, b)
     draw_offscreen()
     with showing_progress():
         page = evidence_pages(compare_pair(a, b, pipeline, parsed(settings)), ViewOptions())[0]

@@ -4,6 +4,7 @@ import typer
 
 from workbench.cli import common
 from workbench.cli.common import app, parsed, print_json, print_table, showing_progress
+from workbench.core.errors import WorkbenchError
 
 _LISTED = 30
 
@@ -52,7 +53,7 @@ def audit(
 def sweep(
     data: common.Data,
     vary: Annotated[
-        str,
+        list[str],
         typer.Option(
             metavar="NAME=VALUES", help="Such as classifier.radius=0:12:2 or per_class=1,10,100."
         ),
@@ -74,7 +75,9 @@ def sweep(
     from workbench.engine.sweep import parse_values
     from workbench.figures.confusion import percent
 
-    parameter, _, values = vary.partition("=")
+    if len(vary) > 1:
+        raise WorkbenchError("A sweep varies one parameter; fix the others with --set")
+    parameter, _, values = vary[0].partition("=")
     protocol: dict[str, Any] = {
         "folds": folds,
         "groups": groups,

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -52,6 +53,25 @@ def parsed(settings: list[str] | None) -> dict[str, str]:
     if bad := [key for key, sign, _ in pairs if not sign]:
         raise WorkbenchError(f"--set {bad[0]} has no value; write stage.name=value")
     return {key.strip(): value.strip() for key, _, value in pairs}
+
+
+def require_new(out: Path | None, suffixes: Sequence[str], *inputs: str | None) -> None:
+    """Checked before any work, so that no result is computed in vain and no input is overwritten."""
+    if out is None:
+        return
+    if suffixes and out.suffix.lower() not in suffixes:
+        raise WorkbenchError(f"{out}: the name must end in {' or '.join(suffixes)}")
+    if not out.parent.is_dir():
+        raise WorkbenchError(f"{out}: there is no folder {out.parent}")
+    files = (
+        Path(name)
+        for source in inputs
+        if source
+        for name in (source, source.rpartition("#")[0])
+        if name
+    )
+    if out.exists() and any(file.exists() and file.samefile(out) for file in files):
+        raise WorkbenchError(f"{out} is also an input; choose another name")
 
 
 def draw_offscreen() -> None:

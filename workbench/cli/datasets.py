@@ -5,6 +5,7 @@ import typer
 
 from workbench.cli import common
 from workbench.cli.common import app, complain, parsed, showing_progress
+from workbench.core.errors import WorkbenchError
 
 
 @app.command()
@@ -18,6 +19,7 @@ def convert(
     """Write a data set as npz, CSV or class folders."""
     from workbench.engine import api
 
+    common.require_new(out, (), data)
     with showing_progress():
         dataset = api.load_dataset(data, kind=kind, label_column=label_column, transpose=transpose)
         api.save_dataset(dataset, out)
@@ -41,14 +43,19 @@ def predict(
     from workbench.engine.reader import READER_DATA
     from workbench.io.writers import write_predictions
 
+    common.require_new(out, (".csv",), data, train)
     options: dict[str, Any] = {"kind": kind, "transpose": transpose}
     with showing_progress():
         dataset = api.load_dataset(data, label_column=label_column, **options)
+        if dataset.kind == "series" and not train:
+            raise WorkbenchError(f"{data} holds series; give labelled ones with --train")
         references = api.load_dataset(train, **options) if train else api.load_dataset(READER_DATA)
         preset = pipeline or api.best_preset(references)
         texts, failures = api.experiment_of(references, preset, settings=parsed(settings)).predict(
             dataset
         )
-        write_predictions(texts.tolist(), out)
+        write_predictions(texts, dataset.names, out)
+    for note in dataset.notes:
+        complain(note)
     for index, reason in list(failures.items())[:10]:
         complain(f"ImageId {index + 1} has no label: {reason}")

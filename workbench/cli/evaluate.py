@@ -37,6 +37,7 @@ def evaluate(
     """Score a pipeline on a set's test part, or by cross-validation."""
     from workbench.engine import api
 
+    common.require_new(report, (".html", ".htm"))
     with showing_progress():
         dataset = api.load_dataset(
             data, test, kind=kind, label_column=label_column, transpose=transpose

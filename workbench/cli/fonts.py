@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from workbench.cli.common import app, complain, showing_progress
+from workbench.cli.common import app, complain, require_new, showing_progress
 
 
 @app.command()
@@ -17,6 +17,7 @@ def fonts(
     from workbench.io.fonts import FontOptions, read_fonts
     from workbench.io.packing import write_npz
 
+    require_new(out, (".npz",))
     with showing_progress():
         dataset = read_fonts(sources, FontOptions(characters=characters, sizes=sizes))
         write_npz(dataset, out)

@@ -142,9 +142,9 @@ def encode_labels(labels: np.ndarray) -> tuple[tuple[str, ...], np.ndarray]:
     """The classes in natural order (2 before 10), and each label's place among them."""
     from natsort import natsorted, ns
 
-    distinct, inverse = np.unique(
-        labels.astype(str) if labels.dtype == object else labels, return_inverse=True
-    )
+    if labels.dtype == object:
+        labels = np.array([label_text(label) for label in labels], str)
+    distinct, inverse = np.unique(labels, return_inverse=True)
     texts = [label_text(value) for value in distinct.tolist()]
     limits.require_within(len(texts), limits.CLASSES, "classes")
     order = ns.REAL if labels.dtype.kind in "if" else ns.DEFAULT
@@ -157,10 +157,10 @@ def encode_labels(labels: np.ndarray) -> tuple[tuple[str, ...], np.ndarray]:
 
 
 def label_text(label: object) -> str:
-    """6, 6.0 and b"6" all name the class "6"; NaN names none."""
+    """6, 6.0 and b"6" all name the class "6"; None and NaN name none."""
     if isinstance(label, float | np.floating):
         return "" if np.isnan(label) else str(int(label) if label.is_integer() else label)
-    return label.decode() if isinstance(label, bytes) else str(label)
+    return label.decode() if isinstance(label, bytes) else "" if label is None else str(label)
 
 
 def stack(samples: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:

@@ -108,7 +108,9 @@ def _shaped(series: Any, what: str) -> np.ndarray:
         values = np.asarray(series)
     except ValueError as error:
         raise WorkbenchError(f"The steps of the {what} differ in size") from error
-    if values.ndim not in (1, 2):
+    if not values.ndim:
+        raise WorkbenchError(f"Found a single number in the {what} where a series belongs")
+    if values.ndim > 2:
         raise WorkbenchError(
             f"In the {what}, expected a [time] or [time, channel] series, not shape {values.shape}"
         )

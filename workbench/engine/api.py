@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from workbench.core import limits
-from workbench.core.dataset import Dataset
+from workbench.core.dataset import Dataset, digest, stack
 from workbench.core.errors import WorkbenchError
 from workbench.core.page import PageReading, ScanSettings
 from workbench.core.result import Result
@@ -40,8 +40,12 @@ def load_dataset(source: Data, test: Data | None = None, **options: Any) -> Data
     reading = ReadOptions.checked(options, "load_dataset")
     if isinstance(source, str | os.PathLike):
         source = read_dataset(source, reading)
-    elif not isinstance(source, Dataset):
+    elif isinstance(source, tuple | list) and len(source) == 2:
         source = dataset_of(*source, kind=reading.kind)
+    elif not isinstance(source, Dataset):
+        raise WorkbenchError(
+            f"Data is a name, a path or (samples, labels), not {type(source).__name__}"
+        )
     return source if test is None else with_test_part(source, load_dataset(test, **options))
 
 
@@ -130,6 +134,14 @@ def sweep(
 
 def compare(first: Result, second: Result) -> Comparison:
     """What the second run fixed and broke, and McNemar's test."""
+    if first.dataset is not None and second.dataset is not None:
+        shared = slice(min(len(first.dataset), len(second.dataset)))
+        if digest(stack(first.dataset.samples[shared])) != digest(
+            stack(second.dataset.samples[shared])
+        ):
+            raise WorkbenchError(
+                f"{first.data_name} and {second.data_name} are not the same samples"
+            )
     return compare_results(first, second)
 
 
@@ -155,7 +167,10 @@ def page_reader(
     spec = load_pipeline(pipeline or READER_PRESET, others).spec
     if train is None and spec.plain() == spec.model_dump():
         return _default_reader(spec.model_dump_json(), checked)
-    return PageReader(experiment_of(READER_DATA if train is None else train, spec), checked)
+    references = load_dataset(READER_DATA if train is None else train)
+    if references.kind != "image":
+        raise WorkbenchError(f"{references.name} holds series, but pages are read by pictures")
+    return PageReader(experiment_of(references, spec), checked)
 
 
 @lru_cache(maxsize=1)

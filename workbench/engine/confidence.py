@@ -13,7 +13,7 @@ import numpy as np
 
 from workbench.algorithms.ink import cropped, resized
 from workbench.core.dataset import digest, stack
-from workbench.core.plugin import Arrays
+from workbench.core.plugin import Arrays, Queries
 from workbench.core.result import UNREAD
 from workbench.engine import cache
 from workbench.engine.experiment import Experiment
@@ -25,7 +25,7 @@ _HELD_OUT = 3000
 _LARGE = 20_000  # references; so many are not searched for copies just to calibrate
 _FEWEST = 10
 # Where a set is too small to say otherwise: the weights of each of `_clues`.
-_PRIORS = {"glyph": np.array([3.0, 4.0, -4.0, -40.0]), "right": np.array([0.0, 10.0, 0.0, 0.0])}
+_PRIORS = {"glyph": np.array([1.5, 6.0, -5.0, -40.0]), "right": np.array([0.0, 10.0, 0.0, 0.0])}
 _LETTERS = "ACEFHKMNPRTUVWXYacdefhkmnprtuvwxy"  # those that are not also a way to write a digit
 
 
@@ -64,9 +64,11 @@ def _calibrate(experiment: Experiment) -> Arrays:
         groups = np.arange(len(members))
     order = rng.permutation(groups.max() + 1)[groups]
     held = order < np.quantile(order, min(0.25, _HELD_OUT / len(members)))
-    unfitted = {"usual_costs": np.full(len(dataset.classes), np.nan), **_PRIORS}
     if held.sum() < _FEWEST:
-        return unfitted
+        return {
+            "usual_costs": np.full(len(dataset.classes), _usual_cost(experiment.model())),
+            **_PRIORS,
+        }
     model = Fitted(
         experiment.stages, dataset, experiment.encoded, members[~held], experiment.protocol.seed
     )
@@ -88,6 +90,20 @@ def _calibrate(experiment: Experiment) -> Arrays:
         "glyph": _fit_logistic(clues, np.arange(len(clues)) < len(real), _PRIORS["glyph"]),
         "right": _fit_logistic(clues[: len(real)], right, _PRIORS["right"]),
     }
+
+
+def _usual_cost(model: Fitted) -> float:
+    """Of a set too small to hold any out: from each reference to the nearest other of its class."""
+    features, labels = model.references.features, model.references.labels
+    everyone = Queries(
+        features, np.ones((len(labels), len(model.class_of)), bool), np.arange(len(labels))
+    )
+    costs = model.model.score(everyone).costs
+    if costs is None or not np.isfinite(costs).any():
+        return np.nan
+    own = costs[np.arange(len(labels)), labels]
+    own = own[np.isfinite(own) & (own > 0)]
+    return float(np.median(own) if len(own) else np.median(costs[np.isfinite(costs)]) / 3)
 
 
 def _clues(

@@ -109,6 +109,11 @@ def explain(
         for e in evidence
     ]
     asked_for = reference is not None
+    if reference is not None:
+        notes.append(
+            "Compared with your choice: "
+            f"{reference.title}{f', class {reference.label}' * bool(reference.label)}."
+        )
     if reference is None and len(neighbours[0].indices):
         nearest = reading["nearest"] if reading["nearest"] >= 0 else neighbours[0].indices[0]
         reference = Subject.of(dataset, nearest)

@@ -11,9 +11,7 @@ from workbench.core.plugin import Arrays
 from workbench.engine import cache
 from workbench.engine.registry import shared_code_version
 
-_LARGEST_SHARE = (
-    0.5  # of a set that one group may be, once look-alikes have chained groups together
-)
+_LARGEST_SHARE = 0.75  # of a set that one group may be
 
 
 def find_groups(dataset: Dataset, rule: str) -> np.ndarray:
@@ -30,11 +28,19 @@ def find_groups(dataset: Dataset, rule: str) -> np.ndarray:
 
 
 def known_groups(dataset: Dataset) -> np.ndarray:
-    """Fonts, pages or writers; none if most classes have but one, and so could not be tested."""
+    """Fonts, pages or writers; none if leaving one out would leave too little to learn from."""
     known = _numbered(dataset.groups)
     pairs = np.unique((dataset.labels * len(dataset) + known)[dataset.usable])
     sources = np.unique(pairs // max(len(dataset), 1), return_counts=True)[1]
-    return known if np.sum(sources > 1) > len(sources) / 2 else np.arange(len(dataset))
+    lopsided = (
+        np.bincount(known[dataset.usable], minlength=1).max()
+        > _LARGEST_SHARE * dataset.usable.sum()
+    )
+    return (
+        known
+        if np.sum(sources > 1) > len(sources) / 2 and not lopsided
+        else np.arange(len(dataset))
+    )
 
 
 def duplicates_of(dataset: Dataset) -> np.ndarray:

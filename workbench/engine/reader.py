@@ -20,7 +20,6 @@ READER_DATA = "digits"
 class PageReader:
     def __init__(self, experiment: Experiment, settings: ScanSettings | None = None) -> None:
         self._settings = settings or ScanSettings()
-        experiment.stages.require_kind("image")
         self._model, self._calibration = experiment.model(), calibration_of(experiment)
         self._names = np.array([*experiment.dataset.classes, ""])
 

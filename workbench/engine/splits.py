@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.algorithms.sampling import draw_per_class, stratified_folds
-from workbench.core.dataset import Dataset
+from workbench.core.dataset import UNLABELLED, Dataset
 from workbench.core.errors import WorkbenchError
 from workbench.core.result import SplitKind
 from workbench.core.spec import Protocol
-from workbench.engine.grouping import find_groups
+from workbench.engine.grouping import find_groups, known_groups
 
 NO_FOLD = -1
 DEFAULT_FOLDS = 5
@@ -48,9 +48,27 @@ def references_of(dataset: Dataset, protocol: Protocol, held_out: np.ndarray | b
     return draw_per_class(members, dataset.labels, protocol.per_class, protocol.seed)
 
 
+def _left_out(dataset: Dataset) -> list[str]:
+    counts = {
+        "unlabelled": np.sum(dataset.labels == UNLABELLED),
+        "excluded": dataset.excluded.sum(),
+    }
+    return [f"{count:,} {kind} sample(s) are left out." for kind, count in counts.items() if count]
+
+
 def split_dataset(dataset: Dataset, protocol: Protocol) -> Split:
     if has_given_split(dataset, protocol):
-        return Split("given", np.where(dataset.usable & dataset.test, 0, NO_FOLD))
+        learnt, tested = (
+            set(dataset.labels[dataset.usable & part].tolist())
+            for part in (~dataset.test, dataset.test)
+        )
+        unknown = ", ".join(dataset.classes[label] for label in sorted(tested - learnt)[:10])
+        remarks = [f"Tested, but not among the references: {unknown}."] * bool(unknown) + _left_out(
+            dataset
+        )
+        return Split(
+            "given", np.where(dataset.usable & dataset.test, 0, NO_FOLD), notes=tuple(remarks)
+        )
     members = np.flatnonzero(in_play(dataset, protocol))
     if not len(dataset):
         raise WorkbenchError("The data set is empty: label some drawings or scanned glyphs first")
@@ -58,7 +76,17 @@ def split_dataset(dataset: Dataset, protocol: Protocol) -> Split:
         raise WorkbenchError(
             f"{dataset.name} has no labels to score against; `workbench predict` gives it some"
         )
-    groups, notes = find_groups(dataset, protocol.groups), []
+    groups, notes = find_groups(dataset, protocol.groups), _left_out(dataset)
+    named = dataset.groups != ""
+    if (
+        protocol.groups == "auto"
+        and named.sum() > len(set(dataset.groups[named]))
+        and len(set(known_groups(dataset).tolist())) == len(dataset)
+    ):
+        notes.append(
+            "The set's own groups are too few or too uneven to leave one out, so they are split: "
+            "a new page or writer may score lower."
+        )
     distinct, own = np.unique(groups[members], return_inverse=True)
     if len(distinct) < 2:
         what = "groups" if len(members) > 1 else "labelled samples"

@@ -67,10 +67,18 @@ def run_sweep(
         value, spec, its = settings[place]
         about = json.loads(arrays["about"].tobytes())
         result = Result(
-            arrays["readings"].view(READING), base.dataset.classes, about["split"], spec, its, base.dataset.name,
-            base.dataset.fingerprint, dict(about["failures"]), tuple(about["notes"]),
-            seconds=about["seconds"], dataset=base.dataset,
-        )  # fmt: skip
+            arrays["readings"].view(READING),
+            base.dataset.classes,
+            about["split"],
+            spec,
+            its,
+            base.dataset.name,
+            base.dataset.fingerprint,
+            dict(about["failures"]),
+            tuple(about["notes"]),
+            seconds=about["seconds"],
+            dataset=base.dataset,
+        )
         points[place] = Point(value, result)
         if on_point:
             on_point([points[known] for known in sorted(points)])

@@ -33,7 +33,7 @@ def save_numbers(page: Page, path: Path) -> None:
 
     for panel in (panel for row in page.rows for panel in row):
         if isinstance(panel, Table):
-            block: list[list[object]] = [list(panel.columns), *([*cells] for cells in panel.rows)]
+            block: list[list[object]] = [list(cells) for cells in (panel.columns, *panel.rows)]
             add(panel.title or page.title or "table", np.array(block, str), block)
             continue
         for name, array, is_matrix in _named(panel):

@@ -91,7 +91,8 @@ def _parts(result: Result, experiment: Experiment, render: Render) -> Iterator[s
     }
     yield "<h2>How to repeat it</h2>" + _table(Table((), tuple(facts.items())))
     if result.spec:
-        yield f"<h3>Pipeline</h3><pre>{escape(json.dumps(experiment.stages.in_full().plain(), indent=2, ensure_ascii=False))}</pre>"
+        pipeline = json.dumps(experiment.stages.in_full().plain(), indent=2, ensure_ascii=False)
+        yield f"<h3>Pipeline</h3><pre>{escape(pipeline)}</pre>"
 
 
 def _errors(result: Result, experiment: Experiment, render: Render) -> Iterator[str]:

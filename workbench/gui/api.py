@@ -100,6 +100,6 @@ def save_page(page: Page, path: Path) -> None:
 
 
 def _data_of(result: Result) -> Dataset:
-    if result.dataset is None:
-        raise WorkbenchError("This result has lost its data set")
+    if not isinstance(result, Result) or result.dataset is None:
+        raise WorkbenchError("This takes a result of wb.evaluate")
     return result.dataset

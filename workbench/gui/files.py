@@ -80,14 +80,16 @@ class Files:
 
     def predict(self) -> None:
         def run(source: Path, path: Path) -> None:
-            if experiment := self._session.bench.experiment:
-                self._session.jobs.start(
-                    f"write {path}",
-                    "Predicting",
-                    lambda: write_predictions(
-                        experiment.predict(read_dataset(source))[0].tolist(), path
-                    ),
-                )
+            experiment, jobs = self._session.bench.experiment, self._session.jobs
+
+            def work() -> None:
+                if experiment:
+                    others = read_dataset(source)
+                    write_predictions(experiment.predict(others)[0], others.names, path)
+                    for note in others.notes[:3]:
+                        jobs.deliver(self._session.failed, note)
+
+            jobs.start(f"write {path}", "Predicting", work)
 
         def ask_where(paths: list[Path]) -> None:
             self.ask_to_save("Save ImageId,Label", "CSV (*.csv)", partial(run, paths[0]))

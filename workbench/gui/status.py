@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar
 from workbench.gui.views.widgets import button, plain_label, row
 from workbench.session.state import Session
 
+_BANNER_SECONDS = 30
+
 
 class StatusBar(QStatusBar):
     def __init__(self, session: Session) -> None:
@@ -54,9 +56,12 @@ class Banner(QFrame):
         self.setLayout(
             row((self.message, 1), button("Dismiss", "Hide this message.", self.hide), margin=6)
         )
+        self._timer = QTimer(self, singleShot=True, interval=_BANNER_SECONDS * 1000)
+        self._timer.timeout.connect(self.hide)
         self.hide()
 
     def tell(self, message: str) -> None:
         earlier = [] if self.isHidden() else self.message.text().splitlines()[-2:]
         self.message.setText("\n".join(dict.fromkeys([*earlier, message[:600]])))
         self.show()
+        self._timer.start()

@@ -7,6 +7,7 @@ from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
 
+from workbench.core.project import ScanPage
 from workbench.gui import theme
 from workbench.gui.exports import Exports
 from workbench.gui.files import Files
@@ -86,12 +87,8 @@ class Window(QMainWindow):
             self.tabifyDockWidget(self.docks["Evaluation"], self.docks[title])
         self.docks["Evaluation"].raise_()
         self.setTabPosition(Area.RightDockWidgetArea, QTabWidget.TabPosition.North)
-        self.docks["Scan"].visibilityChanged.connect(self._scan_shown)
-        session.scans.page_added.connect(
-            lambda page: (
-                self.go_to(self.docks["Scan"], self.scan.canvas) if len(page.marks) != 1 else None
-            )
-        )
+        self.docks["Scan"].visibilityChanged.connect(self.scan.set_watched)
+        session.scans.page_added.connect(self._show_page)
         self.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
         self.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
         build_menus(self)
@@ -145,20 +142,17 @@ class Window(QMainWindow):
         )
         (focus or next(inside, dock)).setFocus()
 
-    def _scan_shown(self, shown: bool) -> None:
-        """A page needs more room than a matrix, so the dock widens while it is in front."""
-        dock = self.docks["Scan"]
-        if (
-            self.isVisible()
-            and shown != self.session.scans.watched
-            and self.tabifiedDockWidgets(dock)
-        ):
-            self.resizeDocks(
-                [dock, self.docks["Evaluation"]],
-                [round((0.37 if shown else 0.26) * self.width())] * 2,
-                Qt.Orientation.Horizontal,
-            )
-        self.scan.set_watched(shown)
+    def _show_page(self, page: ScanPage) -> None:
+        """A lone glyph needs no page beside it. Any other needs more room than a matrix does."""
+        dock, wide = self.docks["Scan"], round(0.36 * self.width())
+        if len(page.marks) != 1:
+            self.go_to(dock, self.scan.canvas)
+            if dock.width() < wide:
+                self.resizeDocks(
+                    [dock, *self.tabifiedDockWidgets(dock)],
+                    [wide] * (1 + len(self.tabifiedDockWidgets(dock))),
+                    Qt.Orientation.Horizontal,
+                )
 
     def _suit_the_data(self) -> None:
         """Series have no barcode, so its room goes to their views until pictures come back."""

@@ -111,7 +111,12 @@ def read_fonts(
             notes.append(f"{path.name} has no glyph for {' '.join(missing)}")
     if not rendered:
         raise WorkbenchError(
-            notes[0] if notes else "Found no font files, or no characters to render"
+            notes[0]
+            if notes
+            else (
+                f"Found no font ({', '.join(SUFFIXES)}) with these "
+                f"characters in {', '.join(map(str, sources))}"
+            )
         )
     samples, labels, groups, names = zip(*rendered)
     notes.insert(0, diversity_note(list(type_classes.values())))

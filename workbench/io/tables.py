@@ -16,7 +16,8 @@ from workbench.io.options import ReadOptions
 from workbench.io.packing import read_npy
 
 LABEL_NAMES = ("label", "labels", "class", "target", "targets", "y", "digit", "character", "letter")
-_BOOKKEEPING = ("", "id", "imageid", "image_id", "index", "unnamed: 0", "file", "filename", "name")
+_NAMING = ("id", "image_id", "name", "file", "filename")
+_BOOKKEEPING = ("", "imageid", "index", "unnamed: 0", *_NAMING)
 _UCR_NAME = re.compile(r"_(TRAIN|TEST)(\.(tsv|txt))?(\.gz)?$")
 _HOW_TO_SAY = "say where the labels are with --label-column first, last, none or a column's name"
 
@@ -48,6 +49,7 @@ def read_table(path: Path, options: ReadOptions) -> Dataset:
     names = [name.lower() for name in table.header]
     extras = {name: names.index(name) for name in ("group", "split") if name in names}
     skipped = [k for k, name in enumerate(names) if name in _BOOKKEEPING or name in extras]
+    naming = [names.index(name) for name in _NAMING if name in names]
     columns = [k for k in range(table.width) if k not in skipped]
     if options.label_column != "auto":
         label = _chosen_label(options.label_column, names, columns)
@@ -61,9 +63,19 @@ def read_table(path: Path, options: ReadOptions) -> Dataset:
         None if label is None else clean_labels(table.column(label)),
         kind,
         groups=clean_labels(table.column(extras["group"])) if "group" in extras else "",
-        test=np.char.lower(table.column(extras["split"])) == "test" if "split" in extras else False,
+        test=_test_part(table.column(extras["split"])) if "split" in extras else False,
+        names=clean_labels(table.column(naming[-1])) if naming else "",
         notes=table.notes,
     )
+
+
+def _test_part(cells: list[str]) -> np.ndarray:
+    """As with folders, a validation part is tested only where there is no test part."""
+    parts = np.char.lower(np.char.strip(cells))
+    test, validation = np.char.startswith(parts, "test"), np.char.startswith(parts, "val")
+    if len(odd := parts[~(test | validation | np.char.startswith(parts, "train"))]):
+        raise WorkbenchError(f"the column `split` holds {str(odd[0])!r}, not train, val or test")
+    return test if test.any() else validation
 
 
 def _value_columns(table: _Table, columns: list[int]) -> list[int]:

@@ -45,8 +45,12 @@ def write_csv(rows: Iterable[Iterable[object]], path: Path) -> None:
         text.detach()
 
 
-def write_predictions(predictions: Iterable[str], path: Path) -> None:
-    write_csv([("ImageId", "Label"), *enumerate(predictions, 1)], path)
+def write_predictions(predictions: np.ndarray, names: np.ndarray, path: Path) -> None:
+    """Kaggle's two columns, and a third where the samples have names of their own."""
+    columns = {"ImageId": range(1, len(names) + 1), "Label": predictions.tolist()}
+    if (names != "").any():
+        columns["Name"] = names.tolist()
+    write_csv(chain([columns], zip(*columns.values())), path)
 
 
 def write_dataset(dataset: Dataset, path: Path) -> None:

@@ -40,18 +40,31 @@ def cropped_to(page: ScanPage, box: Box) -> ScanPage:
     return _viewed(page, np.array([(1, 0, -box[0]), (0, 1, -box[1])]), box[2:])
 
 
-def with_labels_of(old: ScanPage, new: ScanPage) -> ScanPage:
-    """Give each new box the label of the old one whose centre it holds."""
+def with_labels_of(old: ScanPage, new: ScanPage, surface: Surface) -> ScanPage:
+    """Each label goes to the new box that holds its old one's centre; failing that, it keeps its box."""
     marks, boxes = list(new.marks), np.array([mark.box for mark in new.marks]).reshape(-1, 4)
-    to_new = new.matrix @ np.linalg.inv(old.matrix)
+    to_new = (new.matrix @ np.linalg.inv(old.matrix))[:2]
     for mark in (mark for mark in old.marks if mark.label):
         x, y, wide, tall = mark.box
-        centre = (to_new @ (x + wide / 2, y + tall / 2, 1))[:2]
-        for k in np.flatnonzero(
+        corners = to_new @ np.array(
+            [(x, x + wide, x, x + wide), (y, y, y + tall, y + tall), (1,) * 4]
+        )
+        centre = corners.mean(1)
+        holders = np.flatnonzero(
             ((boxes[:, :2] <= centre) & (centre <= boxes[:, :2] + boxes[:, 2:])).all(1)
-        )[:1]:
-            marks[k] = replace(marks[k], label=mark.label)
-    return replace(new, marks=tuple(marks))
+        )
+        if len(holders) and not marks[holders[0]].label:
+            marks[holders[0]] = replace(marks[holders[0]], label=mark.label)
+        elif ((centre >= 0) & (centre < new.size)).all():  # unless it was cropped away
+            (left, top), (right, bottom) = (
+                corners.min(1).round().tolist(),
+                corners.max(1).round().tolist(),
+            )
+            box = (int(left), int(top), int(right - left), int(bottom - top))
+            marks.append(replace(surface.mark_in(box), label=mark.label))
+    return replace(
+        new, marks=tuple(surface.in_order(list({mark.box: mark for mark in marks}.values())))
+    )
 
 
 def enclosing(boxes: Collection[Box]) -> Box:

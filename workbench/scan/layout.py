@@ -85,9 +85,8 @@ def ordered(marks: Sequence[Mark], upright: np.ndarray) -> list[Mark]:
     result = []
     for number, line in enumerate(lines):
         gaps, height = bounds[line[1:], 0] - bounds[line[:-1], 2], np.median(boxes[line, 3])
-        space = (
-            min(max(0.42 * height, 2 * np.percentile(gaps, 40)), 1.2 * height) if len(gaps) else 0
-        )
+        usual = np.percentile(gaps, 40) if len(gaps) else 0
+        space = 0.42 * height if usual > 0.7 * height else max(0.42 * height, 2 * usual)
         breaks = [
             marks[a].cell != marks[b].cell or gap > space for a, b, gap in zip(line, line[1:], gaps)
         ]

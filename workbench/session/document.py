@@ -27,8 +27,8 @@ class _Step:
 
 
 class Document:
-    def __init__(self, bench: Bench, jobs: Jobs) -> None:
-        self._bench, self._jobs = bench, jobs
+    def __init__(self, bench: Bench, jobs: Jobs, failed: Event) -> None:
+        self._bench, self._jobs, self._failed = bench, jobs, failed
         self.pages: tuple[ScanPage, ...] = ()
         self.runs: tuple[Run, ...] = ()
         self.drawing: np.ndarray | None = None
@@ -84,17 +84,31 @@ class Document:
 
         self._jobs.start("edit", "Changing the data set", lambda: next_edit(dataset), done)
 
-    def add_samples(self, added: Dataset) -> None:
-        """A sample whose name is already there takes the new label instead of being added again."""
+    def add_samples(self, added: Dataset, sources: Sequence[str] = ()) -> None:
+        """A sample whose name is already there takes the new label instead of being added again.
+
+        One whose name starts with one of `sources`, but is not among the added, is excluded.
+        """
 
         def edit(dataset: Dataset) -> Dataset:
             known = np.isin(added.names, dataset.names) & (added.names != "")
             texts = dict(zip(added.names[known].tolist(), added.texts[known].tolist()))
-            places = np.flatnonzero(np.isin(dataset.names, list(texts)))
-            dataset = dataset.relabelled(places, [texts[name] for name in dataset.names[places]])
+            renewed = np.isin(dataset.names, list(texts))
+            outdated = np.any(
+                [np.char.startswith(dataset.names, source) for source in sources], axis=0
+            )
+            dataset = dataset.relabelled(
+                np.flatnonzero(renewed), [texts[name] for name in dataset.names[renewed]]
+            )
+            dataset = replace(dataset, excluded=(dataset.excluded | outdated) & ~renewed)
             return dataset if known.all() else dataset.joined(added.take(~known))
 
-        self.edit_dataset(edit)
+        if self._bench.dataset is not None and self._bench.dataset.kind != added.kind:
+            self._failed(
+                "The open data set holds series. Choose Data → New empty set for pictures."
+            )
+        else:
+            self.edit_dataset(edit)
 
     def relabel(self, indices: Sequence[int], labels: Sequence[str]) -> None:
         self.edit_dataset(lambda dataset: dataset.relabelled(indices, labels))
@@ -140,8 +154,10 @@ class Document:
         self.touch()
 
     def _forget_dataset(self) -> None:
+        """The project's file keeps its own data set: saving now asks for a new name."""
         self._jobs.cancel("edit")
-        self._edits, self.dataset_unsaved = [], False
+        self._edits, self.dataset_unsaved, self.path = [], False, None
+        self.state_changed()
         self._past, self._future = (
             [s for s in steps if s.dataset is None] for steps in (self._past, self._future)
         )

@@ -64,7 +64,8 @@ class Jobs:
     def deliver(self, receiver: Callable[..., object], *values: object) -> None:
         """From inside a job: pass on an interim result."""
         job = _running.job
-        self._post(lambda: None if job.cancelled.is_set() else receiver(*values))
+        if not job.cancelled.is_set():  # or the window may be gone by now
+            self._post(lambda: None if job.cancelled.is_set() else receiver(*values))
 
     def call(self, function: Callable[..., Any], *values: object) -> Any:
         """From inside a job: have the session's thread do a small thing, and wait for it."""

@@ -204,7 +204,10 @@ class Scans:
         ]
         if rows:
             inks, labels, groups, names = zip(*rows)
-            self._document.add_samples(Dataset.of(inks, labels, groups=groups, names=names))
+            self._document.add_samples(
+                Dataset.of(inks, labels, groups=groups, names=names),
+                [f"{page.name} {page.key}" for page in self._document.pages],
+            )
         else:
             self._failed("Label some glyphs first: only labelled ones join the data set.")
 
@@ -302,7 +305,9 @@ class Scans:
 
         def done(found: tuple[ScanPage, Opened]) -> None:
             self._opened = found[1]
-            self._change(page.key, lambda old: editing.with_labels_of(old, found[0]))
+            self._change(
+                page.key, lambda old: editing.with_labels_of(old, found[0], found[1].surface)
+            )
 
         self._jobs.start("segment", "Finding the glyphs", work, done)
 

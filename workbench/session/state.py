@@ -52,7 +52,7 @@ class Session:
         """If set, it is handed a data file to show before the file is imported."""
         self.jobs = jobs = Jobs(post, self.failed)
         self.bench = bench = Bench(jobs, self.failed)
-        self.document = Document(bench, jobs)
+        self.document = Document(bench, jobs, self.failed)
         self.selection = Selection(bench, jobs)
         self.topology = Topology(bench, self.selection, jobs)
         self.evaluation = Evaluation(bench, self.document, self.selection, jobs)

@@ -100,7 +100,7 @@ def dtw_align(a: Any, b: Any, radius: int | None = None, **options: Any) -> DtwR
             b = np.roll(b, -shift, axis=0)
     rules, n, m = chosen.rules, len(a), len(b)
     if n * m <= _STRIP_CELLS:
-        distance, path, both = _trace(a, b, rules, _NO_STATE, 0, n, n - 1, m - 1)
+        distance, path, both = _trace(a, b, rules[:], _NO_STATE, 0, n, n - 1, m - 1)
     else:
         both = SeriesBatch.of([a, b]).values
         distance, path = _trace_in_strips(a, b, rules)
@@ -125,13 +125,13 @@ def _trace_in_strips(a: np.ndarray, b: np.ndarray, rules: Rules) -> tuple[float,
     for done, strip in enumerate(strips[:-1]):
         report("Aligning", done, 2 * len(strips))
         states.append(states[-1].copy())
-        _trace(a, b, rules, states[-1], strip.start, strip.stop, -1, -1)
+        _trace(a, b, rules[:], states[-1], strip.start, strip.stop, -1, -1)
     i, j, pieces, distances = len(a) - 1, len(b) - 1, [], []
     for strip, state in zip(strips[::-1], states[::-1]):
         if i < strip.start:
             continue
         report("Aligning", 2 * len(strips) - len(strips) * i // len(a), 2 * len(strips))
-        distance, piece, _ = _trace(a, b, rules, state, strip.start, strip.stop, i, j)
+        distance, piece, _ = _trace(a, b, rules[:], state, strip.start, strip.stop, i, j)
         distances.append(distance)
         if not len(piece):
             return np.inf, piece
@@ -165,7 +165,7 @@ def _copy_checked(values: np.ndarray, copy: np.ndarray) -> bool:
 
 @kernel
 def _trace(
-    a: np.ndarray, b: np.ndarray, rules: Rules, state: np.ndarray,
+    a: np.ndarray, b: np.ndarray, fields: tuple[Any, ...], state: np.ndarray,
     top: int, bottom: int, i: int, j: int,
 ) -> tuple[float, np.ndarray, np.ndarray]:  # fmt: skip
     """Advance `state` through rows top..bottom, then walk back from (i, j) until out of them.
@@ -173,6 +173,7 @@ def _trace(
     Returns the distance (NaN for bad values), the path, and a copy of the series, which keeps the
     lazy matrices true if the caller's arrays change.
     """
+    rules = Rules(*fields)  # numba takes a plain tuple in a microsecond less than a named one
     (n, channels), m = a.shape, len(b)
     query, block = a.reshape(-1), b.reshape(-1)
     path, both = np.empty((n + m, 2), np.int64), np.empty((n + m, channels))

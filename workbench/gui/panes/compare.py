@@ -22,7 +22,10 @@ class ComparePane(QWidget):
         self.fixed, self.broke = SampleGallery(session, "Fixed"), SampleGallery(session, "Broke")
         self._tabs = QTabWidget(documentMode=True)
         for gallery in (self.fixed, self.broke):
-            self._tabs.addTab(gallery, gallery.accessibleName())
+            place = self._tabs.addTab(gallery, gallery.accessibleName())
+            self._tabs.setTabToolTip(
+                place, "Captions are what A read → what B read. Click to see both reasons."
+            )
             gallery.chosen.connect(lambda _: session.comparing.explain_both())
         rows = []
         for side, choice in zip("AB", self.choices):

@@ -86,7 +86,11 @@ class EvaluationPane(QWidget):
             row((self.order, 1), self.next_error),
         )
         for title, widget, tip in (
-            ("Samples", holder(samples), "The errors, or the samples of the selected cell."),
+            (
+                "Samples",
+                holder(samples),
+                "The errors, or the samples of the selected cell, as true→read.",
+            ),
             ("Culprits", self.culprits, "The references that were nearest in the most errors."),
             (
                 "Groups",
@@ -100,7 +104,7 @@ class EvaluationPane(QWidget):
         splitter.addWidget(self.lists)
         splitter.setSizes([540, 460])
         top = row((self.scope, 1), self.run, self.shares)
-        self.setLayout(column(self.headline, self.detail, top, (splitter, 1), margin=4))
+        self.setLayout(column(top, self.headline, self.detail, (splitter, 1), margin=4))
         session.evaluation.changed.connect(self._show)
 
     def _run_or_cancel(self) -> None:
@@ -174,7 +178,7 @@ class EvaluationPane(QWidget):
         if result.random_accuracy is not None:
             caveat = f". A random split would claim {percent(result.random_accuracy, 2)}"
         elif result.group_lists:
-            caveat = f". {len(result.group_lists):,} near-copies of references: see Groups"
+            caveat = f". Near-copies of references: {len(result.group_lists):,}, under Groups"
         return f"{tally}; {result.split} split; 95 % interval{gate}{caveat}"
 
     def _show_samples(self, result: Result) -> None:

@@ -22,7 +22,9 @@ class SampleGallery(Gallery):
         self._session, self._as_references = session, as_references
         self.indices = np.empty(0, np.int64)
         self.chosen.connect(self._open)
-        session.bench.dataset_replaced.connect(lambda: self.show_samples(self.indices[:0]))
+        session.bench.dataset_replaced.connect(
+            lambda: self.show_samples(self.indices[:0], empty_text=self._empty_text)
+        )
         session.bench.dataset_edited.connect(self._follow_edit)
         (session.selection.explained if as_references else session.selection.selected).connect(
             self._follow

@@ -30,7 +30,7 @@ class ScanPane(QWidget):
         self.canvas.resized.connect(lambda old, new: scans.draw_box(tuple(new), [tuple(old)]))
         self.canvas.typed.connect(lambda label: scans.label_chosen(label, self._reviewing))
         self.form.edited.connect(scans.change_setting)
-        settings = QScrollArea(widgetResizable=True, visible=False, maximumHeight=170)
+        settings = QScrollArea(widgetResizable=True, visible=False, maximumHeight=290)
         settings.setWidget(self.form)
         self.settings = button(
             "Settings",
@@ -204,7 +204,7 @@ class ScanPane(QWidget):
         sure = "".join(
             f"; this one {mark.confidence:.0%} sure"
             for mark in scans.marks
-            if [mark.box] == scans.chosen
+            if [mark.box] == scans.chosen and mark.reading
         )
         self.summary.setText(
             "{:,} glyphs, {:,} doubtful (dashed), {:,} labelled (green)".format(*counts) + sure
