@@ -34,8 +34,8 @@ def lda():
         vectors = (
             rng.random((1200, size), np.float32) + 0.1 * rng.random((10, size), np.float32)[labels]
         )
-        ours = fastest(partial(fit_discriminants, vectors, labels, 0.1))
-        theirs = fastest(partial(LinearDiscriminantAnalysis().fit, vectors, labels))
+        ours = fastest(partial(fit_discriminants, vectors, labels, 0.1), 2)
+        theirs = fastest(partial(LinearDiscriminantAnalysis().fit, vectors, labels), 2)
         tracemalloc.start()
         fit_discriminants(vectors, labels, 0.1)
         peak = tracemalloc.get_traced_memory()[1] + vectors.nbytes
@@ -64,4 +64,4 @@ def neighbours(presets):
 
 if __name__ == "__main__":
     lda()
-    neighbours(sys.argv[1:] or ["knn", "tangent", "contour-dtw"])
+    neighbours(sys.argv[1:] or ["knn", "contour-dtw", "elastic"])

@@ -49,6 +49,7 @@ def main(folder):
         if path.suffix != ".json"
     ]
     (folder / "list.txt").write_text("\n".join(map(str, scans)))
+    os.environ["OMP_THREAD_LIMIT"] = "1"  # on few cores, Tesseract is far quicker with one thread
     digits_only = ("--psm", 6, "-c", "tessedit_char_whitelist=0123456789")
     ours, theirs = (
         fastest(job)

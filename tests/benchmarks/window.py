@@ -29,12 +29,14 @@ def opened():
 
 
 def until_drawn(window):
+    """Asleep between events, as the real loop is: polling would take the GIL from the workers."""
+    from PySide6.QtCore import QEventLoop
     from PySide6.QtWidgets import QApplication
 
-    from tests.driving import wait_for
-
     selection = window.session.selection
-    wait_for(lambda: selection.explanation and not selection.stale)
+    while selection.stale or not (selection.explanation or selection.problem):
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    assert selection.explanation, selection.problem
     QApplication.processEvents()
 
 
@@ -137,7 +139,7 @@ def main():
     from tests.driving import LEFT, choose, click_tab, draw, figure, settle
     from tests.helpers import STROKES
 
-    for launch in ("first", "second", "third"):
+    for launch in ("first", "second", "third", "fourth"):
         print(f"{launch} launch: ", end="", flush=True)
         subprocess.run(
             [sys.executable, "-m", __spec__.name],

@@ -2,12 +2,14 @@
 
 import gc
 import signal
+import sys
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-_SWEEPS_BETWEEN_FULL = 150
+_SWEEPS_BETWEEN_FULL = 10
+_LASTING_BLOCKS = 100_000
 
 
 class Courier(QObject):
@@ -30,17 +32,22 @@ def own_the_process(window: QWidget, on_interrupt: Callable[[], object]) -> None
     """Settings for the whole interpreter, made only when the window is all that it runs."""
     signal.signal(signal.SIGINT, lambda *_: on_interrupt())
     collect_on_this_thread(window)
-    gc.freeze()
 
 
 def collect_on_this_thread(window: QWidget) -> None:
     """A collection on a worker could destroy Qt objects, so while the window shows, a timer collects."""
-    sweeps = 0
+    sweeps = settled = 0
 
     def collect() -> None:
-        nonlocal sweeps
+        nonlocal sweeps, settled
         sweeps += 1
-        gc.collect(1 if sweeps % _SWEEPS_BETWEEN_FULL else 2)
+        gc.collect(1)
+        if sweeps % _SWEEPS_BETWEEN_FULL:
+            return
+        if sys.getallocatedblocks() > settled + _LASTING_BLOCKS:
+            gc.freeze()  # imports and compiling leave so much, for good; searching it would stall
+            settled = sys.getallocatedblocks()
+        gc.collect()
 
     gc.disable()
     timer = QTimer(window, interval=200)
