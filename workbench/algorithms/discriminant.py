@@ -12,8 +12,6 @@ def fit_discriminants(vectors: np.ndarray, labels: np.ndarray, ridge: float) -> 
     The ridge is a share of the mean within-class variance. With no such variance, as with one
     sample a class, the rule is the nearest mean. `axes` are the two leading discriminants.
     """
-    from scipy import linalg
-
     (count, size), counts = vectors.shape, np.bincount(labels)
     members = (labels == np.arange(len(counts))[:, None]).astype(np.float32)
     means = (members @ vectors) / counts[:, None].astype(np.float32)
@@ -34,14 +32,12 @@ def fit_discriminants(vectors: np.ndarray, labels: np.ndarray, ridge: float) -> 
         counts = np.ones_like(counts)
     else:
         scatter.flat[:: len(scatter) + 1] += shrink
-        factor = linalg.cho_factor(scatter, overwrite_a=True, check_finite=False)
+        # numpy's solver, not scipy's: that one holds the GIL, and its threads fight numpy's.
         if count < size:
-            inner = linalg.cho_solve(
-                factor, spread @ offsets.astype(np.float32), check_finite=False
-            )
+            inner = np.linalg.solve(scatter, spread @ offsets.astype(np.float32))
             weights = (offsets - (inner.T.astype(np.float32) @ spread).T) * (count / shrink)
         else:
-            weights = linalg.cho_solve(factor, offsets, check_finite=False) * count
+            weights = np.linalg.solve(scatter, offsets) * count
     between = offsets.T @ weights
     strengths, directions = np.linalg.eigh(between)
     leading = np.arange(-1, -3, -1) % len(counts)

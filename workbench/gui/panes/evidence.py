@@ -129,6 +129,12 @@ class EvidencePane(QWidget):
     def _show_page(self) -> None:
         selection = self._selection
         page = selection.pages[self.tabs.currentIndex()] if selection.pages else Page("", [])
+        self._controls.setEnabled(bool(selection.pages))
+        if not selection.pages:  # leave the hidden views laid out, ready for the next glyph
+            self.view.page = page
+            self.readout.setText(" ")
+            self.note.clear()
+            return
         self.view.show_page(page, selection.cursor)
         notes = selection.explanation.notes if selection.explanation else []
         say(self.note, " ".join(filter(None, [page.note, *notes])))
@@ -143,7 +149,7 @@ class EvidencePane(QWidget):
     def _show_cursor(self) -> None:
         cursor, page = self._selection.cursor, self.page
         self.view.show_cursor(cursor)
-        say(self.readout, page.readout(cursor) if page.readout else "")
+        self.readout.setText(page.readout(cursor) if page.readout else " ")
         if cursor.cell and len(page.path):
             with QSignalBlocker(self.slider):
                 self.slider.setValue(nearest_point(page.path, *cursor.cell))
