@@ -81,10 +81,10 @@ def stalls(window, folder):
 
     session, mnist, rng = window.session, window.session.bench.dataset, np.random.default_rng(0)
     memory = []
-    for step in range(1201):
+    for step in range(1501):  # the allocator takes some hundreds to settle
         session.selection.select_sample(60_000 + step)
         until_drawn(window)
-        if step in (200, 1200):
+        if step in (500, 1500):
             settle(window)
             memory.append(resident_megabytes())
     print("memory before and after 1,000 selections: {:.0f} MB, {:.0f} MB".format(*memory))
