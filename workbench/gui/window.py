@@ -94,7 +94,8 @@ class Window(QMainWindow):
         build_menus(self)
         session.bench.dataset_replaced.connect(self._suit_the_data)
         session.failed.connect(self.banner.tell)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+        title_bar = QSize(0, 30)
+        self.resize((self.screen().availableSize() - title_bar).boundedTo(QSize(1440, 900)))
         self._first_layout = self.saveState(_LAYOUT_VERSION)
         remembered: Any = self.settings.value
         if not (

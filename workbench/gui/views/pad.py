@@ -15,7 +15,7 @@ from PySide6.QtGui import (
     QPolygonF,
     QTabletEvent,
 )
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from workbench.gui.theme import Theme
 from workbench.gui.views.gallery import paint_sample
@@ -37,6 +37,11 @@ def paint_strokes(painter: QPainter, strokes: list[Stroke], ink: QColor, paper: 
         painter.setPen(pen)
         painter.drawPoint(stroke.points[0])
         painter.drawPolyline(QPolygonF(stroke.points))
+
+
+def _merge_pointer_moves(merge: bool) -> None:
+    """Qt keeps only the last of several quick moves. That suits hovering, but cuts a stroke's corners."""
+    QApplication.setAttribute(Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents, merge)
 
 
 class Pad(QWidget):
@@ -94,6 +99,7 @@ class Pad(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         erases = self.erasing or self._eraser_tip or event.button() == Qt.MouseButton.RightButton
         stroke = Stroke(self.pen_width * (2 if erases else 1), erases, [event.position()])
+        _merge_pointer_moves(False)
         self._history.append(self.strokes)
         self.strokes, self._sample, self._drawing = [*self.strokes, stroke], None, True
         self.update()
@@ -104,6 +110,7 @@ class Pad(QWidget):
             self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        _merge_pointer_moves(True)
         if self._drawing:
             self.mouseMoveEvent(event)
             self._drawing = self._eraser_tip = False
