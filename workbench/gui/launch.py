@@ -86,5 +86,6 @@ def open_window(sources: Sequence[str]) -> "Window":
 def run_window(sources: Sequence[str]) -> int:
     window = open_window(sources)
     status = application().exec()
+    window.session.cancel()
     window.deleteLater()
     return status

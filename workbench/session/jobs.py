@@ -97,11 +97,12 @@ class Jobs:
             except Cancelled:
                 return
             except Exception as error:
-                if not isinstance(error, WorkbenchError | OSError):
+                if not (isinstance(error, WorkbenchError | OSError) or job.cancelled.is_set()):
                     logging.getLogger(__name__).exception("%s failed", job.progress[0])
                 self.deliver(finish, job.on_error, describe(error))
             else:
                 self.deliver(finish, job.on_done, value)
 
         self.active[channel] = job
-        threading.Thread(target=run, name=f"workbench-{channel}", daemon=True).start()
+        # No daemon: ending the interpreter under a thread that is inside gudhi aborts the process.
+        threading.Thread(target=run, name=f"workbench-{channel}").start()
