@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from workbench.io.fonts import FontOptions, bundled_families, read_fonts
-from workbench.io.packing import write_npz
+from workbench.io.datasets.fonts import FontOptions, bundled_families, read_fonts
+from workbench.io.datasets.packing import write_npz
 
 SEED = 0
 REFERENCE_FAMILIES = 13

@@ -16,7 +16,7 @@ from workbench.algorithms.normalise import normalise_all
 from workbench.core.dataset import Dataset, stack
 from workbench.core.page import ScanSettings
 from workbench.core.spec import Normalise
-from workbench.io.packing import write_npz
+from workbench.io.datasets.packing import write_npz
 from workbench.scan.segment import prepare
 
 COPIES = 120

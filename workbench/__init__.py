@@ -20,7 +20,7 @@ if TYPE_CHECKING:
         save_dataset,
         sweep,
     )
-    from workbench.engine.pipeline import Pipeline
+    from workbench.engine.pipelines.estimator import Pipeline
     from workbench.gui.api import save_alignment, save_report, show
 
 __all__ = [
@@ -46,7 +46,7 @@ __all__ = [
 ]
 
 _HOMES = {
-    "Pipeline": "engine.pipeline",
+    "Pipeline": "engine.pipelines.estimator",
     "Result": "core.result",
     "save_alignment": "gui.api",
     "save_report": "gui.api",

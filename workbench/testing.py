@@ -16,9 +16,9 @@ from workbench.core.evidence import Evidence
 from workbench.core.plugin import Classifier, Gate, Plugin, Representation, batch_of
 from workbench.core.series import SeriesBatch
 from workbench.core.spec import PipelineSpec, Protocol
-from workbench.engine.experiment import Experiment
-from workbench.engine.explanation import Subject, explain
-from workbench.engine.registry import registry
+from workbench.engine.evaluation.experiment import Experiment
+from workbench.engine.explaining.explanation import Subject, explain
+from workbench.engine.pipelines.registry import registry
 from workbench.figures.model import ViewOptions
 from workbench.figures.pages import explanation_pages
 

@@ -11,7 +11,7 @@ from workbench.core.errors import Cancelled
 from workbench.core.progress import watched_by
 from workbench.engine import cache
 from workbench.engine.api import experiment_of
-from workbench.engine.explanation import Subject, explain
+from workbench.engine.explaining.explanation import Subject, explain
 from workbench.testing import example_dataset
 from workbench_plugins import Contour
 

@@ -13,8 +13,8 @@ import workbench as wb
 from tests.helpers import run_cli
 from workbench.core.errors import Cancelled
 from workbench.core.progress import watched_by
-from workbench.engine import sweep
-from workbench.engine.grouping import duplicates_of, find_groups
+from workbench.engine.analysis import sweep
+from workbench.engine.evaluation.grouping import duplicates_of, find_groups
 from workbench.io.presets import preset_names
 from workbench.testing import example_dataset
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDialog, QTreeWidget
 
 from tests.driving import choose, figure, press, settle, shown, trigger, type_into
 from tests.helpers import manual_blocks, run_cli
-from workbench.engine.registry import plugin_folder, registry, reload_plugins
+from workbench.engine.pipelines.registry import plugin_folder, registry, reload_plugins
 from workbench.testing import check_plugin
 
 

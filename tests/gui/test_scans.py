@@ -24,7 +24,7 @@ from tests.helpers import STROKES, drawn
 from workbench.gui.dialogs import Button
 from workbench.gui.importing import ImportDialog
 from workbench.gui.window import Window
-from workbench.scan.segment import STAGES
+from workbench.scan.segment import SCAN_STAGES
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -58,11 +58,11 @@ def test_the_pane_is_never_empty_and_shows_each_stage(window):
     assert len(text(window).split()) == 4
     assert not window.session.document.dirty
     pictures = []
-    for stage in STAGES:
+    for stage in SCAN_STAGES:
         choose(window.scan.stage, stage)
         settle(window)
         pictures.append(window.session.scans.picture.tobytes())
-    assert len(set(pictures)) == len(STAGES)
+    assert len(set(pictures)) == len(SCAN_STAGES)
 
 
 def test_a_click_sends_a_glyph_through_the_views(scanned):

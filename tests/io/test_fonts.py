@@ -3,7 +3,7 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 
 import workbench as wb
-from workbench.io.fonts import FontOptions, read_fonts
+from workbench.io.datasets.fonts import FontOptions, read_fonts
 
 
 def write_font(path, family, family_class):

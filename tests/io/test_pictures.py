@@ -11,7 +11,7 @@ from PIL import Image
 
 import workbench as wb
 from tests.helpers import drawn
-from workbench.io.pictures import read_pages, read_picture
+from workbench.io.pictures.decoding import read_pages, read_picture
 
 INK = drawn("4")
 PAPER = Image.fromarray(255 - INK)

@@ -16,8 +16,8 @@ from tests.helpers import drawn
 from workbench.core.page import ScanSettings
 from workbench.core.project import Project, Run, ScanPage
 from workbench.core.spec import Protocol
-from workbench.io.pictures import from_png, to_png
-from workbench.io.projects import load_project, save_project
+from workbench.io.pictures.decoding import from_png, to_png
+from workbench.io.projects.archive import load_project, save_project
 from workbench.testing import example_dataset
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "version-1.gwb"
@@ -98,7 +98,7 @@ def test_a_hundred_kills_during_saves_never_lose_the_last_one(tmp_path):
 import os, random, sys, time
 from dataclasses import replace
 from pathlib import Path
-from workbench.io.projects import load_project, save_project
+from workbench.io.projects.archive import load_project, save_project
 project, path, rng = load_project(Path(sys.argv[1])), Path("p.gwb"), random.Random(0)
 save_project(replace(project, lineage="0"), path)
 for _ in range(100):

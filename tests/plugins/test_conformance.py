@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from workbench.engine.registry import registry
+from workbench.engine.pipelines.registry import registry
 from workbench.plugin import Representation
 from workbench.testing import check_plugin
 

@@ -21,7 +21,7 @@ def align(
     ] = None,
 ) -> None:
     """Compare two glyphs or series, and save the views. It needs no display."""
-    from workbench.engine.pairs import compare_pair
+    from workbench.engine.explaining.pairs import compare_pair
     from workbench.figures.actions import Cursor
     from workbench.figures.model import ViewOptions
     from workbench.figures.pages import evidence_pages

@@ -72,7 +72,7 @@ def sweep(
 ) -> None:
     """Accuracy and time against one parameter, on validation folds. It resumes if interrupted."""
     from workbench.engine import api
-    from workbench.engine.sweep import parse_values
+    from workbench.engine.analysis.sweep import parse_values
     from workbench.figures.confusion import percent
 
     if len(vary) > 1:

@@ -40,8 +40,8 @@ def predict(
 ) -> None:
     """Predict a label for every sample of a set, as Kaggle takes them."""
     from workbench.engine import api
-    from workbench.engine.reader import READER_DATA
-    from workbench.io.writers import write_predictions
+    from workbench.engine.pages.reader import READER_DATA
+    from workbench.io.datasets.writers import write_predictions
 
     common.require_new(out, (".csv",), data, train)
     options: dict[str, Any] = {"kind": kind, "transpose": transpose}

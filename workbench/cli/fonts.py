@@ -14,8 +14,8 @@ def fonts(
     sizes: Annotated[str, typer.Option(help="Font sizes in pixels, such as 250,350.")] = "128",
 ) -> None:
     """Make a data set from fonts, grouped by family."""
-    from workbench.io.fonts import FontOptions, read_fonts
-    from workbench.io.packing import write_npz
+    from workbench.io.datasets.fonts import FontOptions, read_fonts
+    from workbench.io.datasets.packing import write_npz
 
     require_new(out, (".npz",))
     with showing_progress():

@@ -11,7 +11,7 @@ def plugins(as_json: common.Json = False) -> None:
 
     from workbench.core.parameters import Parameters
     from workbench.core.spec import Normalise
-    from workbench.engine.registry import registry
+    from workbench.engine.pipelines.registry import registry
     from workbench.io.presets import preset_names, read_spec
 
     presets = {name: read_spec(name).description for name in preset_names()}

@@ -13,7 +13,7 @@ def reproduce(
     as_json: common.Json = False,
 ) -> None:
     """Print the source articles' figures beside ours."""
-    from workbench.engine import reproduce
+    from workbench.engine.analysis import reproduce
     from workbench.figures.confusion import percent
 
     with showing_progress():

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from workbench.core.errors import WorkbenchError
 from workbench.core.parameters import Parameters, parameter
 
-STAGES = ("normalise", "representation", "gate", "classifier")
+PIPELINE_STAGES = ("normalise", "representation", "gate", "classifier")
 
 
 class Normalise(Parameters):
@@ -64,14 +64,14 @@ class PipelineSpec(Parameters):
 
     def changed(self, settings: Mapping[str, Any]) -> "PipelineSpec":
         """Apply {"stage.parameter": value}. {"stage": name} swaps in a plugin at its defaults."""
-        stages = {stage: dict(getattr(self, stage)) for stage in STAGES}
+        stages = {stage: dict(getattr(self, stage)) for stage in PIPELINE_STAGES}
         for key in sorted(settings, key=lambda key: "." in key and not key.endswith(".plugin")):
             stage, _, name = key.partition(".")
             value = settings[key]
             if stage not in stages or (stage == "normalise" and not name):
                 raise WorkbenchError(
                     f"Cannot set {key!r}: write stage.name=value, the stages being "
-                    + ", ".join(STAGES)
+                    + ", ".join(PIPELINE_STAGES)
                 )
             if name not in ("", "plugin"):
                 stages[stage][name] = value

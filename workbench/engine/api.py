@@ -15,18 +15,18 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.page import PageReading, ScanSettings
 from workbench.core.result import Result
 from workbench.core.spec import PipelineSpec, Protocol
-from workbench.engine.audit import Audit, audit_dataset
-from workbench.engine.comparison import Comparison, compare_results
-from workbench.engine.experiment import Experiment
-from workbench.engine.pipeline import Pipeline
-from workbench.engine.reader import READER_DATA, READER_PRESET, PageReader
-from workbench.engine.sweep import Point, run_sweep
-from workbench.io.arrays import dataset_of
-from workbench.io.datasets import read_dataset, with_test_part
-from workbench.io.options import ReadOptions
-from workbench.io.pictures import flattened, read_pages, to_bytes
+from workbench.engine.analysis.audit import Audit, audit_dataset
+from workbench.engine.analysis.comparison import RunComparison, compare_results
+from workbench.engine.analysis.sweep import Point, run_sweep
+from workbench.engine.evaluation.experiment import Experiment
+from workbench.engine.pages.reader import READER_DATA, READER_PRESET, PageReader
+from workbench.engine.pipelines.estimator import Pipeline
+from workbench.io.datasets.arrays import dataset_of
+from workbench.io.datasets.options import ReadOptions
+from workbench.io.datasets.reading import read_dataset, with_test_part
+from workbench.io.datasets.writers import write_dataset
+from workbench.io.pictures.decoding import flattened, read_pages, to_bytes
 from workbench.io.presets import DEFAULT_PRESET, read_spec
-from workbench.io.writers import write_dataset
 
 Data = Dataset | str | Path | tuple[Any, Any]
 PipelineLike = Pipeline | PipelineSpec | str | Path
@@ -132,7 +132,7 @@ def sweep(
     )
 
 
-def compare(first: Result, second: Result) -> Comparison:
+def compare(first: Result, second: Result) -> RunComparison:
     """What the second run fixed and broke, and McNemar's test."""
     if first.dataset is not None and second.dataset is not None:
         shared = slice(min(len(first.dataset), len(second.dataset)))

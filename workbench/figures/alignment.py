@@ -10,9 +10,9 @@ from workbench.figures.actions import Cursor, SetParameter
 from workbench.figures.model import (
     Dots,
     Figure,
+    FigurePage,
     Layer,
     Lines,
-    Page,
     Picture,
     Scale,
     ViewOptions,
@@ -31,7 +31,7 @@ _SHADES = 12
 LEGEND = (("query", "query"), ("reference", "reference"))
 
 
-def alignment_page(evidence: Alignment, options: ViewOptions) -> Page:
+def alignment_page(evidence: Alignment, options: ViewOptions) -> FigurePage:
     view = _AlignmentViews(evidence, options)
     rows: list[list[Figure | Table]] = [
         [view.series()],
@@ -42,7 +42,7 @@ def alignment_page(evidence: Alignment, options: ViewOptions) -> Page:
     if len(view.path):
         rows[1].append(view.costs())
     note = "" if len(view.path) else "No path: the constraints leave no way from corner to corner."
-    return Page("Alignment", rows, note, evidence.query.channels, view.path, view.readout)
+    return FigurePage("Alignment", rows, note, evidence.query.channels, view.path, view.readout)
 
 
 class _AlignmentViews:

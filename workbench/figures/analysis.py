@@ -5,17 +5,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.core.result import Result
-from workbench.engine.comparison import Comparison
-from workbench.engine.sweep import Point
+from workbench.engine.analysis.comparison import RunComparison
+from workbench.engine.analysis.sweep import Point
 from workbench.figures.actions import OpenPoint
 from workbench.figures.confusion import percent
 from workbench.figures.model import (
     Dots,
     Figure,
+    FigurePage,
     Labels,
     Layer,
     Lines,
-    Page,
     Picture,
     Scale,
     bounds_of,
@@ -44,7 +44,7 @@ def rejection_figure(result: Result) -> Figure:
     )
 
 
-def difference_figure(comparison: Comparison) -> Figure:
+def difference_figure(comparison: RunComparison) -> Figure:
     difference, labels = comparison.difference, comparison.labels
     better = np.where(np.eye(len(labels)) > 0, difference, -difference)
     reach = max(1, int(np.abs(difference).max()))
@@ -79,7 +79,7 @@ def difference_figure(comparison: Comparison) -> Figure:
     )
 
 
-def sweep_page(parameter: str, points: Sequence[Point]) -> Page:
+def sweep_page(parameter: str, points: Sequence[Point]) -> FigurePage:
     """Numbers lie on a number line unless they span decades; then, like names, they are evenly spaced."""
     values = [point.value for point in points]
     numeric = all(type(value) in (int, float) for value in values) and max(values) < 30 * max(
@@ -114,7 +114,7 @@ def sweep_page(parameter: str, points: Sequence[Point]) -> Page:
         [100 * p.result.accuracy for p in points],
         [p.result.seconds for p in points],
     )
-    return Page(
+    return FigurePage(
         "Sweep",
         [
             [

@@ -9,9 +9,9 @@ from workbench.core.evidence import Deformation, Table
 from workbench.figures.actions import Cursor
 from workbench.figures.model import (
     Figure,
+    FigurePage,
     Layer,
     Lines,
-    Page,
     Picture,
     Scale,
     ViewOptions,
@@ -24,7 +24,7 @@ from workbench.figures.pixels import picture_figure, pixel_readout
 _ZOOM = 4
 
 
-def deformation_page(evidence: Deformation, options: ViewOptions) -> Page:
+def deformation_page(evidence: Deformation, options: ViewOptions) -> FigurePage:
     query, reference, moves = evidence.query, evidence.reference, evidence.moves
     inked = (query > 0.3) & moves.any(2)
     tails = np.argwhere(inked)[:, ::-1].astype(np.float64)
@@ -69,7 +69,7 @@ def deformation_page(evidence: Deformation, options: ViewOptions) -> Page:
         here = pixel_readout(cursor, down=moves[..., 0], right=moves[..., 1], cost=evidence.costs)
         return f"Distance {evidence.distance:.4g}{here}"
 
-    return Page("Deformation", [above, below], readout=readout, morphs=True)
+    return FigurePage("Deformation", [above, below], readout=readout, morphs=True)
 
 
 def morphed(evidence: Deformation, share: float) -> np.ndarray:

@@ -7,9 +7,9 @@ from workbench.figures.actions import SelectSample
 from workbench.figures.model import (
     Dots,
     Figure,
+    FigurePage,
     Labels,
     Layer,
-    Page,
     Scale,
     ViewOptions,
     bounds_of,
@@ -18,7 +18,7 @@ from workbench.figures.model import (
 from workbench.figures.pixels import picture_figure, pixel_readout
 
 
-def contributions_page(evidence: Contributions, _options: ViewOptions) -> Page:
+def contributions_page(evidence: Contributions, _options: ViewOptions) -> FigurePage:
     def signed(title: str, values: np.ndarray) -> Figure:
         reach = float(np.abs(values).max()) or 1
         return picture_figure(
@@ -32,7 +32,7 @@ def contributions_page(evidence: Contributions, _options: ViewOptions) -> Page:
         f"Lead of {evidence.winner} over {evidence.rival}: pixels {total:+.2f}, "
         f"bias {evidence.bias:+.2f}, together {total + evidence.bias:.2f}"
     )
-    return Page(
+    return FigurePage(
         "Pixels",
         [
             [
@@ -47,7 +47,7 @@ def contributions_page(evidence: Contributions, _options: ViewOptions) -> Page:
     )
 
 
-def projection_page(evidence: Projection, _options: ViewOptions) -> Page:
+def projection_page(evidence: Projection, _options: ViewOptions) -> FigurePage:
     points, present = evidence.points, np.unique(evidence.labels)
     layers: list[Layer] = [
         Dots(points[evidence.labels == k], f"class {k}", 4, name=evidence.classes[k])
@@ -74,4 +74,4 @@ def projection_page(evidence: Projection, _options: ViewOptions) -> Page:
         click=lambda x, y: SelectSample(int(evidence.samples[nearest_point(points, x, y, units)])),
         tip=tip,
     )
-    return Page("Projection", [[figure]])
+    return FigurePage("Projection", [[figure]])

@@ -98,7 +98,7 @@ class ViewOptions:
 
 
 @dataclass
-class Page:
+class FigurePage:
     """One tab of figures."""
 
     title: str

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from workbench.core.evidence import Table
-from workbench.figures.model import Dots, Figure, Lines, Page, Picture
+from workbench.figures.model import Dots, Figure, FigurePage, Lines, Picture
+from workbench.io.datasets.writers import write_csv
 from workbench.io.files import naming, replacing
-from workbench.io.writers import write_csv
 
 
 def _named(figure: Figure) -> Iterator[tuple[str, np.ndarray, bool]]:
@@ -22,7 +22,7 @@ def _named(figure: Figure) -> Iterator[tuple[str, np.ndarray, bool]]:
                 yield name, layer.points[~np.isnan(layer.points).any(1)], False
 
 
-def save_numbers(page: Page, path: Path) -> None:
+def save_numbers(page: FigurePage, path: Path) -> None:
     """A CSV has a block for each array, headed by its name unless it is the only one."""
     arrays: dict[str, np.ndarray] = {}
     blocks: dict[str, list[list[object]]] = {}

@@ -15,11 +15,11 @@ from workbench.core.evidence import (
     Projection,
     Table,
 )
-from workbench.engine.explanation import Explanation
+from workbench.engine.explaining.explanation import Explanation
 from workbench.figures.alignment import alignment_page
 from workbench.figures.deformation import deformation_page
 from workbench.figures.linear import contributions_page, projection_page
-from workbench.figures.model import Figure, Page, ViewOptions
+from workbench.figures.model import Figure, FigurePage, ViewOptions
 from workbench.figures.pixels import difference_page, steps_page, wall_page
 from workbench.figures.topology import barcode_page
 
@@ -27,13 +27,13 @@ ILLUSTRATION = "For illustration: this did not decide the reading."
 
 
 @singledispatch
-def page_of(evidence: Evidence, options: ViewOptions) -> Page:
-    return Page(type(evidence).__name__, [], "There is no view for this type of evidence.")
+def page_of(evidence: Evidence, options: ViewOptions) -> FigurePage:
+    return FigurePage(type(evidence).__name__, [], "There is no view for this type of evidence.")
 
 
 @page_of.register
-def _table_page(evidence: Table, options: ViewOptions) -> Page:
-    return Page("Table", [[evidence]])
+def _table_page(evidence: Table, options: ViewOptions) -> FigurePage:
+    return FigurePage("Table", [[evidence]])
 
 
 page_of.register(Alignment, alignment_page)
@@ -45,9 +45,9 @@ page_of.register(Deformation, deformation_page)
 page_of.register(Barcode, barcode_page)
 
 
-def evidence_pages(found: Iterable[Evidence], options: ViewOptions) -> list[Page]:
+def evidence_pages(found: Iterable[Evidence], options: ViewOptions) -> list[FigurePage]:
     """Evidence of one title shares a page."""
-    pages: dict[str, Page] = {}
+    pages: dict[str, FigurePage] = {}
     for evidence in found:
         page = page_of(evidence, options)
         note = " ".join(filter(None, [page.note, ILLUSTRATION * evidence.illustrates]))
@@ -60,12 +60,12 @@ def evidence_pages(found: Iterable[Evidence], options: ViewOptions) -> list[Page
     return list(pages.values())
 
 
-def explanation_pages(explanation: Explanation, options: ViewOptions) -> list[Page]:
+def explanation_pages(explanation: Explanation, options: ViewOptions) -> list[FigurePage]:
     pages = evidence_pages(explanation.evidence, options)
     return [*pages, steps_page(explanation.steps)] if explanation.steps else pages
 
 
-def contrast_page(explanations: Sequence[Explanation], options: ViewOptions) -> Page:
+def contrast_page(explanations: Sequence[Explanation], options: ViewOptions) -> FigurePage:
     """A row of each run's leading evidence for one sample."""
     rows, verdicts = [], []
     for side, explanation in zip("AB", explanations):
@@ -89,4 +89,4 @@ def contrast_page(explanations: Sequence[Explanation], options: ViewOptions) -> 
             f"{side} read {explanation.predicted or 'nothing'} "
             f"(margin {explanation.reading['margin']:.2f}{nearest})"
         )
-    return Page("A and B", rows, readout=lambda _: "; ".join(verdicts))
+    return FigurePage("A and B", rows, readout=lambda _: "; ".join(verdicts))

@@ -10,10 +10,10 @@ from workbench.core.evidence import PictureWall, PixelDifference, Table
 from workbench.figures.actions import Cursor
 from workbench.figures.model import (
     Figure,
+    FigurePage,
     Labels,
     Layer,
     Lines,
-    Page,
     Picture,
     Scale,
     ViewOptions,
@@ -56,7 +56,7 @@ def pixel_readout(cursor: Cursor, **pictures: np.ndarray) -> str:
     return f"  ·  row {at[0]}, column {at[1]}: {values}"
 
 
-def difference_page(evidence: PixelDifference, _options: ViewOptions) -> Page:
+def difference_page(evidence: PixelDifference, _options: ViewOptions) -> FigurePage:
     x, m = evidence.query, evidence.reference
     gap = x - m
     extra, missing = (float(np.square(gap[side]).sum()) for side in (gap > 0, gap < 0))
@@ -75,10 +75,12 @@ def difference_page(evidence: PixelDifference, _options: ViewOptions) -> Page:
     ]
     summary = f"To {evidence.reference_name}: extra ink {extra:.2f} + missing ink {missing:.2f}"
     summary += f" = {extra + missing:.2f}"
-    return Page("Pixels", [row], readout=lambda cursor: summary + pixel_readout(cursor, x=x, m=m))
+    return FigurePage(
+        "Pixels", [row], readout=lambda cursor: summary + pixel_readout(cursor, x=x, m=m)
+    )
 
 
-def wall_page(evidence: PictureWall, _options: ViewOptions) -> Page:
+def wall_page(evidence: PictureWall, _options: ViewOptions) -> FigurePage:
     shown = sorted(
         [*evidence.marked, *(k for k in range(len(evidence.pictures)) if k not in evidence.marked)][
             :_WALL_SIZE
@@ -108,12 +110,12 @@ def wall_page(evidence: PictureWall, _options: ViewOptions) -> Page:
     bounds = (-2, across * wide * 1.15, -2, corners[-1, 1] + tall * 1.35)
     left_out = len(evidence.pictures) - len(shown)
     note = f"{left_out} more are not drawn." if left_out else ""
-    return Page(
+    return FigurePage(
         "Pictures", [[Figure(evidence.caption, layers, bounds, square=True, downward=True)]], note
     )
 
 
-def steps_page(steps: Steps) -> Page:
+def steps_page(steps: Steps) -> FigurePage:
     figures: list[Figure | Table] = []
     for number, (name, ink) in enumerate(steps, 1):
         stride = max(1, max(ink.shape) // 600)
@@ -121,4 +123,6 @@ def steps_page(steps: Steps) -> Page:
         figure = picture_figure(title, ink[::stride, ::stride] / 255, Scale("ink"))
         figures.append(replace(figure, marks=None, hover=None))
     across = len(figures) if len(figures) < 4 else math.ceil(len(figures) / 2)
-    return Page("Normalisation", [figures[k : k + across] for k in range(0, len(figures), across)])
+    return FigurePage(
+        "Normalisation", [figures[k : k + across] for k in range(0, len(figures), across)]
+    )

@@ -15,9 +15,9 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.evidence import Table
 from workbench.core.progress import report
 from workbench.core.result import Result
-from workbench.engine.experiment import Experiment
-from workbench.engine.explanation import Subject, explain
-from workbench.engine.stages import run_title
+from workbench.engine.evaluation.experiment import Experiment
+from workbench.engine.explaining.explanation import Subject, explain
+from workbench.engine.pipelines.stages import run_title
 from workbench.figures.confusion import (
     UNREAD_NAME,
     class_table,
@@ -25,12 +25,12 @@ from workbench.figures.confusion import (
     headline,
     percent,
 )
-from workbench.figures.model import Page, ViewOptions, cell_text
+from workbench.figures.model import FigurePage, ViewOptions, cell_text
 from workbench.figures.pages import evidence_pages
 from workbench.figures.sheets import samples_figure
 from workbench.io.files import naming, replacing
 
-Render = Callable[[Page, tuple[int, int]], bytes]
+Render = Callable[[FigurePage, tuple[int, int]], bytes]
 """A page, at a size, as PNG."""
 
 EXPLAINED = 60
@@ -69,7 +69,7 @@ def _parts(result: Result, experiment: Experiment, render: Render) -> Iterator[s
     yield from (f"<p>{escape(note)}</p>" for note in result.notes[:20])
     side = min(1800, max(520, 22 * len(result.labels)))
     yield "<h2>Confusion</h2>" + _image(
-        render(Page("", [[confusion_figure(result, False, None)]]), (side + 60, side)),
+        render(FigurePage("", [[confusion_figure(result, False, None)]]), (side + 60, side)),
         "Confusion matrix",
         side + 60,
     )
@@ -142,7 +142,7 @@ def _errors(result: Result, experiment: Experiment, render: Render) -> Iterator[
         sheet = samples_figure(
             "Further errors, true→read", list(dataset.samples[some["index"]]), captions
         )
-        yield _image(render(Page("", [[sheet]]), (900, 560)), "Further errors", 900)
+        yield _image(render(FigurePage("", [[sheet]]), (900, 560)), "Further errors", 900)
     rows = tuple(
         (
             int(e["index"]),

@@ -9,9 +9,9 @@ from workbench.figures.actions import SetView
 from workbench.figures.model import (
     Dots,
     Figure,
+    FigurePage,
     Layer,
     Lines,
-    Page,
     Picture,
     Scale,
     ViewOptions,
@@ -28,7 +28,7 @@ _BARS_DRAWN = (4, 7)  # of H0 and of H1
 _SHADOW_ZOOM = 2
 
 
-def barcode_page(evidence: Barcode, options: ViewOptions) -> Page:
+def barcode_page(evidence: Barcode, options: ViewOptions) -> FigurePage:
     rips = evidence.complex_kind == "rips"
     scale = next(
         s
@@ -54,7 +54,7 @@ def barcode_page(evidence: Barcode, options: ViewOptions) -> Page:
         ]
         row += pair[::-1] if side else pair
     readout = f"Scale {scale:.3g}: {'; '.join(readouts)}"
-    return Page("Topology", [row], readout=lambda _: readout)
+    return FigurePage("Topology", [row], readout=lambda _: readout)
 
 
 def _complex(glyph: Persistence, side: int, scale: float, lit: int | None) -> Figure:

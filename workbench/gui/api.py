@@ -11,10 +11,10 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.result import Result
 from workbench.core.spec import Protocol
 from workbench.engine.api import PipelineLike, load_dataset, load_pipeline
-from workbench.engine.experiment import Experiment
-from workbench.engine.imported import imported_result
-from workbench.engine.pairs import compare_pair, pair_of
-from workbench.figures.model import Page, ViewOptions
+from workbench.engine.evaluation.experiment import Experiment
+from workbench.engine.evaluation.imported import imported_result
+from workbench.engine.explaining.pairs import compare_pair, pair_of
+from workbench.figures.model import FigurePage, ViewOptions
 from workbench.figures.numbers import save_numbers
 from workbench.figures.pages import evidence_pages
 from workbench.figures.report import write_report
@@ -89,7 +89,7 @@ def save_alignment(
     )
 
 
-def save_page(page: Page, path: Path) -> None:
+def save_page(page: FigurePage, path: Path) -> None:
     if path.suffix.lower() in (".csv", ".npz"):
         save_numbers(page, path)
         return

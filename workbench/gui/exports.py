@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.result import Result
-from workbench.engine.experiment import Experiment
-from workbench.engine.recipes import as_command, as_python
-from workbench.figures.model import Page
+from workbench.engine.evaluation.experiment import Experiment
+from workbench.engine.pipelines.recipes import as_command, as_python
+from workbench.figures.model import FigurePage
 from workbench.figures.numbers import save_numbers
 from workbench.figures.report import write_report
 from workbench.gui.files import Files
@@ -23,7 +23,7 @@ _PICTURES, _NUMBERS = "SVG (*.svg);;PDF (*.pdf);;PNG (*.png)", "CSV (*.csv);;Num
 
 
 def _exportable(widget: QWidget | None) -> list[QWidget]:
-    """The views that hold this widget, innermost first. Each has a `for_export()` Page."""
+    """The views that hold this widget, innermost first. Each has a `for_export()` FigurePage."""
     found = []
     while widget is not None:
         found += [widget] if hasattr(widget, "for_export") else []
@@ -60,7 +60,7 @@ class Exports(QObject):
     def focused(self, fallback: QWidget) -> QWidget:
         return [fallback, *_exportable(self._window.focusWidget())][-1]
 
-    def _page(self, view: Any, numbers: bool = False) -> Page | None:
+    def _page(self, view: Any, numbers: bool = False) -> FigurePage | None:
         page = (
             getattr(view, "numbers_for_export", view.for_export)() if numbers else view.for_export()
         )
@@ -73,7 +73,7 @@ class Exports(QObject):
             QApplication.clipboard().setImage(image_of(page, paper_size(page), 2))
 
     def save_picture(self, view: QWidget) -> None:
-        def save(page: Page, path: Path) -> None:
+        def save(page: FigurePage, path: Path) -> None:
             jobs = self._session.jobs
             jobs.start(
                 f"write {path}",
@@ -85,7 +85,7 @@ class Exports(QObject):
             self._files.ask_to_save("Save the figure", _PICTURES, partial(save, page))
 
     def save_numbers(self, view: QWidget) -> None:
-        def save(page: Page, path: Path) -> None:
+        def save(page: FigurePage, path: Path) -> None:
             self._session.jobs.start(
                 f"write {path}", "Saving the numbers", lambda: save_numbers(page, path)
             )

@@ -10,11 +10,11 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
 from workbench.gui.dialogs import FormDialog
-from workbench.io.datasets import read_dataset
-from workbench.io.fonts import SUFFIXES as FONT_SUFFIXES
-from workbench.io.fonts import FontOptions
+from workbench.io.datasets.fonts import SUFFIXES as FONT_SUFFIXES
+from workbench.io.datasets.fonts import FontOptions
+from workbench.io.datasets.reading import read_dataset
+from workbench.io.datasets.writers import write_dataset, write_predictions
 from workbench.io.presets import write_spec
-from workbench.io.writers import write_dataset, write_predictions
 from workbench.session.state import Session
 
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QTreeWidget, QTreeWidgetItem, QWidget
 
-from workbench.engine.registry import plugin_folder, registry
+from workbench.engine.pipelines.registry import plugin_folder, registry
 from workbench.gui.views.widgets import column, plain_label, tooltip
 
 _IN_PANES = {

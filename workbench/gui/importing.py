@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 from workbench.core.dataset import Dataset
 from workbench.gui.dialogs import Button, FormDialog
 from workbench.gui.views.gallery import Gallery, Tile
-from workbench.io.datasets import read_dataset
-from workbench.io.options import ReadOptions
+from workbench.io.datasets.options import ReadOptions
+from workbench.io.datasets.reading import read_dataset
 from workbench.session.state import Session
 
 _SHOWN = 200

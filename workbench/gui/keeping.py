@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from workbench.core.project import new_key
 from workbench.gui.files import Files
 from workbench.io.folders import home_folder
-from workbench.io.projects import SUFFIX, save_project
+from workbench.io.projects.archive import SUFFIX, save_project
 from workbench.session.state import Proceed, Session
 
 Button = QMessageBox.StandardButton

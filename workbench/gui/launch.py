@@ -62,12 +62,12 @@ def application(needs_display: bool = True) -> "QApplication":
 def open_window(sources: Sequence[str]) -> "Window":
     gc.disable()  # importing makes little garbage, and looking for it takes a tenth of the launch
     application()
-    from workbench.io.datasets import read_dataset
+    from workbench.io.datasets.reading import read_dataset
 
     # Unzipping needs no GIL, so it can go on while the window's modules are imported.
     sys.setswitchinterval(0.0005)  # and painting takes the GIL back hundreds of times a frame
     mnist = ThreadPoolExecutor(1).submit(read_dataset, "mnist")
-    from workbench.engine.registry import registry
+    from workbench.engine.pipelines.registry import registry
     from workbench.gui.runtime import own_the_process
     from workbench.gui.window import Window
 

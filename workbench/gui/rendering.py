@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from workbench.core.errors import WorkbenchError
 from workbench.core.evidence import Table
 from workbench.figures.actions import Cursor
-from workbench.figures.model import Page
+from workbench.figures.model import FigurePage
 from workbench.figures.sheets import table_figure
 from workbench.gui.theme import Theme
 from workbench.gui.views.figure import FigureView
@@ -23,7 +23,7 @@ Size = tuple[int, int]
 _PNG_DENSITY = 3
 
 
-def paper_size(page: Page) -> Size:
+def paper_size(page: FigurePage) -> Size:
     across, tables = (
         max(map(len, page.rows), default=1),
         [len(p.rows) for row in page.rows for p in row if isinstance(p, Table)],
@@ -32,7 +32,7 @@ def paper_size(page: Page) -> Size:
     return (520 if across == 1 and not tables else 900), min(tall * len(page.rows), 6000)
 
 
-def _paint(page: Page, size: Size, device: QPaintDevice, zoom: float = 1) -> None:
+def _paint(page: FigurePage, size: Size, device: QPaintDevice, zoom: float = 1) -> None:
     view = FigureView(theme=Theme(dark=False))
     view.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     view.show()
@@ -54,7 +54,7 @@ def _paint(page: Page, size: Size, device: QPaintDevice, zoom: float = 1) -> Non
     view.deleteLater()
 
 
-def image_of(page: Page, size: Size, density: float = _PNG_DENSITY) -> QImage:
+def image_of(page: FigurePage, size: Size, density: float = _PNG_DENSITY) -> QImage:
     image = QImage(QSize(*size) * density, QImage.Format.Format_RGB32)
     _paint(page, size, image, density)
     for set_density in (image.setDotsPerMeterX, image.setDotsPerMeterY):
@@ -69,7 +69,7 @@ def png_of(image: QImage) -> bytes:
     return bytes(buffer.data().data())
 
 
-def rendered(page: Page, path: Path, size: Size | None = None) -> bytes | QImage:
+def rendered(page: FigurePage, path: Path, size: Size | None = None) -> bytes | QImage:
     """For the file at `path`; a PNG is left to be encoded. It must run on the GUI thread."""
     size, suffix, buffer = size or paper_size(page), path.suffix.lower(), QBuffer()
     if suffix not in PICTURE_SUFFIXES:

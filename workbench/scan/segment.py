@@ -19,7 +19,7 @@ from workbench.scan.sheet import find_sheet, inside_of, squaring
 Score = Callable[[Sequence[np.ndarray]], list[tuple[str, float]]]
 """Ink pictures to a (text, confidence) for each."""
 
-STAGES = ("Page", "Sheet", "Even light", "Without ruling", "Ink", "Straightened")
+SCAN_STAGES = ("Page", "Sheet", "Even light", "Without ruling", "Ink", "Straightened")
 _WORKING_PIXELS = 2_500_000
 _MOST_WORKING_PIXELS = 20_000_000
 _COMFORTABLE_GLYPH = 56
@@ -95,7 +95,7 @@ class Surface:
         return ordered(marks, np.linalg.inv(to_planes) @ self.upright @ to_planes)
 
     def picture(self, stage: str) -> np.ndarray:
-        """One of STAGES after the first, dark on white."""
+        """One of SCAN_STAGES after the first, dark on white."""
         if stage == "Sheet":
             return cv2.min(255 - self.depth, cv2.max(self.sheet, 110))
         if stage == "Straightened":

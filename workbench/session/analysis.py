@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.project import Run
-from workbench.engine.audit import Audit, audit_dataset
-from workbench.engine.comparison import Comparison, compare_results
-from workbench.engine.experiment import Experiment
-from workbench.engine.stages import run_title
-from workbench.engine.sweep import Point, parse_values, run_sweep
+from workbench.engine.analysis.audit import Audit, audit_dataset
+from workbench.engine.analysis.comparison import RunComparison, compare_results
+from workbench.engine.analysis.sweep import Point, parse_values, run_sweep
+from workbench.engine.evaluation.experiment import Experiment
+from workbench.engine.pipelines.stages import run_title
 from workbench.session.bench import Bench
 from workbench.session.document import Document
 from workbench.session.evaluation import Evaluation
@@ -49,7 +49,7 @@ class Comparing:
     def __init__(self, bench: Bench, document: Document, selection: Selection, jobs: Jobs) -> None:
         self._bench, self._document, self._selection, self._jobs = bench, document, selection, jobs
         self.pair: tuple[Run, Run] | None = None
-        self.comparison: Comparison | None = None
+        self.comparison: RunComparison | None = None
         self.verdict = ""
         self._experiments: tuple[Experiment, ...] = ()
         self.changed = Event()
@@ -64,7 +64,7 @@ class Comparing:
     def choose(self, first: Run, second: Run) -> None:
         self.pair, self._experiments = (first, second), ()
 
-        def work() -> tuple[Comparison, str]:
+        def work() -> tuple[RunComparison, str]:
             found = compare_results(first.result, second.result)
             change = f"B fixed {len(found.fixed):,} and broke {len(found.broke):,} of {len(found.indices):,}."
             chance = "beyond chance" if found.p_value < 0.05 else "within chance"
@@ -106,7 +106,7 @@ class Comparing:
             self.pair = None
             self._show(None, "")
 
-    def _show(self, comparison: Comparison | None, verdict: str) -> None:
+    def _show(self, comparison: RunComparison | None, verdict: str) -> None:
         self.comparison, self.verdict = comparison, verdict
         self.changed()
 

@@ -8,9 +8,9 @@ from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
 from workbench.core.project import new_key
 from workbench.core.spec import PipelineSpec, Protocol
-from workbench.engine.experiment import Experiment
-from workbench.engine.registry import Registry, registry, reload_plugins
-from workbench.engine.stages import Stages, fits
+from workbench.engine.evaluation.experiment import Experiment
+from workbench.engine.pipelines.registry import Registry, registry, reload_plugins
+from workbench.engine.pipelines.stages import Stages, fits
 from workbench.io.presets import DEFAULT_PRESET, read_spec
 from workbench.session.events import Event
 from workbench.session.jobs import Jobs

@@ -9,7 +9,7 @@ import numpy as np
 from workbench.core.dataset import Dataset
 from workbench.core.project import Project, Run, ScanPage
 from workbench.core.result import Result
-from workbench.io.projects import save_project
+from workbench.io.projects.archive import save_project
 from workbench.session.bench import Bench
 from workbench.session.events import Event
 from workbench.session.jobs import Jobs

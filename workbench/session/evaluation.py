@@ -6,10 +6,10 @@ import numpy as np
 
 from workbench.core.project import Run
 from workbench.core.result import READING, Result
-from workbench.engine.imported import imported_result
-from workbench.engine.stages import run_title
+from workbench.engine.evaluation.imported import imported_result
+from workbench.engine.pipelines.stages import run_title
 from workbench.figures.actions import SelectCell
-from workbench.io.predictions import read_predictions
+from workbench.io.datasets.predictions import read_predictions
 from workbench.session.bench import Bench
 from workbench.session.document import Document
 from workbench.session.events import Event

@@ -9,12 +9,12 @@ import numpy as np
 from workbench.algorithms.parallel import parallel_map
 from workbench.core.page import Mark, ScanSettings
 from workbench.core.project import ScanPage
-from workbench.engine.experiment import Experiment
-from workbench.engine.reader import PageReader
-from workbench.io.pictures import from_png, to_png
+from workbench.engine.evaluation.experiment import Experiment
+from workbench.engine.pages.reader import PageReader
+from workbench.io.pictures.decoding import from_png, to_png
 from workbench.scan import editing
 from workbench.scan.light import shrunk
-from workbench.scan.segment import STAGES, Score, Surface, find_marks, prepare
+from workbench.scan.segment import SCAN_STAGES, Score, Surface, find_marks, prepare
 
 _DISPLAY_SIDE = 2600
 Scan = tuple[str, np.ndarray]  # a name and the pixels
@@ -31,7 +31,7 @@ class Opened:
     def picture(self, stage: str) -> np.ndarray:
         return (
             self.preview
-            if stage == STAGES[0]
+            if stage == SCAN_STAGES[0]
             else shrunk(self.surface.picture(stage), _DISPLAY_SIDE)[0]
         )
 

@@ -11,9 +11,9 @@ from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
 from workbench.core.page import DOUBTFUL, Box, Mark
 from workbench.core.project import ScanPage
-from workbench.engine.explanation import Subject
+from workbench.engine.explaining.explanation import Subject
 from workbench.scan import editing
-from workbench.scan.segment import STAGES, Score, Surface, find_marks, reread
+from workbench.scan.segment import SCAN_STAGES, Score, Surface, find_marks, reread
 from workbench.session.bench import Bench
 from workbench.session.document import Document
 from workbench.session.events import Event
@@ -41,7 +41,7 @@ class Scans:
             jobs,
             failed,
         )
-        self.place, self.stage = 0, STAGES[0]
+        self.place, self.stage = 0, SCAN_STAGES[0]
         self.chosen: list[Box] = []
         self.picture: np.ndarray | None = None  # of the stage on screen
         self.watched = False  # a hidden pane is not read again at each change of the pipeline

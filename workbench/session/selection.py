@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from workbench.engine.experiment import Experiment
-from workbench.engine.explanation import Explanation, Subject, explain
-from workbench.engine.stages import NO_NUDGE
+from workbench.engine.evaluation.experiment import Experiment
+from workbench.engine.explaining.explanation import Explanation, Subject, explain
+from workbench.engine.pipelines.stages import NO_NUDGE
 from workbench.figures.actions import Cursor
-from workbench.figures.model import Page, ViewOptions
+from workbench.figures.model import FigurePage, ViewOptions
 from workbench.figures.pages import contrast_page, explanation_pages
 from workbench.session.bench import Bench
 from workbench.session.events import Event
@@ -27,7 +27,7 @@ class Selection:
         self._contrasted: Sequence[Experiment] = ()  # two runs that explain this subject as well
         self.cursor, self.options = Cursor(), ViewOptions()
         self._explanations: list[Explanation] = []  # the bench's, then those of contrasted runs
-        self.pages: list[Page] = []
+        self.pages: list[FigurePage] = []
         self.problem = ""  # why there is no explanation
         self.stale = False  # the explanation is of an earlier pipeline or glyph
         self.selected, self.outdated, self.explained, self.cursor_moved = (
@@ -128,7 +128,7 @@ class Selection:
             self._show([], [], "" if experiment is None else "No ink")
             return
 
-        def work() -> tuple[list[Explanation], list[Page]]:
+        def work() -> tuple[list[Explanation], list[FigurePage]]:
             found = [explain(experiment, subject, reference, nudge)]
             found += [explain(run, subject) for run in contrasted]
             return found, _pages(found, options)
@@ -144,13 +144,13 @@ class Selection:
         )
         self.outdated()
 
-    def _show(self, found: list[Explanation], pages: list[Page], problem: str = "") -> None:
+    def _show(self, found: list[Explanation], pages: list[FigurePage], problem: str = "") -> None:
         self._explanations, self.pages, self.problem = found, pages, problem
         self.stale = "explain" in self._jobs.active
         self.explained()
 
 
-def _pages(found: list[Explanation], options: ViewOptions) -> list[Page]:
+def _pages(found: list[Explanation], options: ViewOptions) -> list[FigurePage]:
     own, *contrasted = found
     return [
         *([contrast_page(contrasted, options)] if contrasted else []),

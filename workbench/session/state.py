@@ -11,9 +11,9 @@ import workbench_resources
 from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
 from workbench.core.project import Project, ScanPage
-from workbench.engine.explanation import Subject
-from workbench.engine.reader import READER_DATA, READER_PRESET
-from workbench.engine.stages import Stages
+from workbench.engine.explaining.explanation import Subject
+from workbench.engine.pages.reader import READER_DATA, READER_PRESET
+from workbench.engine.pipelines.stages import Stages
 from workbench.figures.actions import (
     Action,
     Cursor,
@@ -23,11 +23,11 @@ from workbench.figures.actions import (
     SetParameter,
     SetView,
 )
-from workbench.io.datasets import read_dataset
-from workbench.io.fonts import FontOptions, read_fonts
-from workbench.io.pictures import flattened, is_page_file, read_pages
+from workbench.io.datasets.fonts import FontOptions, read_fonts
+from workbench.io.datasets.reading import read_dataset
+from workbench.io.pictures.decoding import flattened, is_page_file, read_pages
 from workbench.io.presets import DEFAULT_PRESET, read_spec
-from workbench.io.projects import is_project, load_project
+from workbench.io.projects.archive import is_project, load_project
 from workbench.session.analysis import Auditing, Comparing, Sweeping
 from workbench.session.bench import Bench
 from workbench.session.document import Document

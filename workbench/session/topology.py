@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import Any
 
 from workbench.core.evidence import Barcode
-from workbench.engine.explanation import topology_of
-from workbench.figures.model import Page, ViewOptions
+from workbench.engine.explaining.explanation import topology_of
+from workbench.figures.model import FigurePage, ViewOptions
 from workbench.figures.topology import barcode_page
 from workbench.plugin import barcode
 from workbench.session.bench import Bench
@@ -20,7 +20,7 @@ class Topology:
         self.complex_kind: str | None = None  # None: the one that the pipeline uses
         self.options = ViewOptions()
         self.barcode: Barcode | None = None
-        self.page: Page | None = None
+        self.page: FigurePage | None = None
         self.problem = ""
         self.changed = Event()
         selection.selected.connect(self._start_early)
@@ -60,7 +60,7 @@ class Topology:
             self._show((None, None), self._selection.problem)
             return
 
-        def work() -> tuple[Barcode, Page]:
+        def work() -> tuple[Barcode, FigurePage]:
             found = topology_of(experiment.stages, explanation, kind)
             return found, barcode_page(found, options)
 
@@ -85,7 +85,7 @@ class Topology:
                 follow=True,
             )
 
-    def _show(self, found: tuple[Barcode | None, Page | None], problem: str = "") -> None:
+    def _show(self, found: tuple[Barcode | None, FigurePage | None], problem: str = "") -> None:
         if self.barcode and found[0] and self.barcode.complex_kind != found[0].complex_kind:
             self.options = replace(self.options, scale=None)
         (self.barcode, self.page), self.problem = found, problem

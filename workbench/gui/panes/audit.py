@@ -3,7 +3,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from workbench.engine.audit import Suspect
+from workbench.engine.analysis.audit import Suspect
 from workbench.gui.panes.samples import SampleGallery
 from workbench.gui.views.widgets import button, column, plain_label, row
 from workbench.session.state import Session

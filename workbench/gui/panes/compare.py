@@ -3,7 +3,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QLabel, QTabWidget, QWidget
 
-from workbench.engine.comparison import Comparison
+from workbench.engine.analysis.comparison import RunComparison
 from workbench.figures.analysis import difference_figure
 from workbench.figures.confusion import UNREAD_NAME, percent
 from workbench.gui.panes.samples import SampleGallery
@@ -68,7 +68,7 @@ class ComparePane(QWidget):
                 gallery.show_samples(np.empty(0, np.int64))
             self._tabs.setTabText(place, f"{gallery.accessibleName()} ({gallery.count:,})")
 
-    def _fill(self, gallery: SampleGallery, found: Comparison, places: np.ndarray) -> None:
+    def _fill(self, gallery: SampleGallery, found: RunComparison, places: np.ndarray) -> None:
         def caption(k: int) -> tuple[str, str]:
             before, after = (read[places[k]] or UNREAD_NAME for read in (found.first, found.second))
             return f"{before}→{after}", "right" if gallery is self.fixed else "wrong"

@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QSlider, QWidget
 
-from workbench.engine.explanation import Subject
+from workbench.engine.explaining.explanation import Subject
 from workbench.gui.views.pad import Pad
 from workbench.gui.views.widgets import button, column, row
 from workbench.session.state import Session

@@ -4,7 +4,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QLabel, QSlider, QStackedWidget, QTabBar, QWidget
 
 from workbench.figures.actions import Cursor
-from workbench.figures.model import Page, nearest_point
+from workbench.figures.model import FigurePage, nearest_point
 from workbench.gui.views.form import Choice
 from workbench.gui.views.page import PageView
 from workbench.gui.views.widgets import button, column, holder, plain_label, row, say
@@ -86,7 +86,7 @@ class EvidencePane(QWidget):
         return holder(row(self.play, (self.slider, 1), self.channel, self.warped))
 
     @property
-    def page(self) -> Page:
+    def page(self) -> FigurePage:
         return self.view.page
 
     def _show_pages(self) -> None:
@@ -128,7 +128,7 @@ class EvidencePane(QWidget):
 
     def _show_page(self) -> None:
         selection = self._selection
-        page = selection.pages[self.tabs.currentIndex()] if selection.pages else Page("", [])
+        page = selection.pages[self.tabs.currentIndex()] if selection.pages else FigurePage("", [])
         self._controls.setEnabled(bool(selection.pages))
         if not selection.pages:  # leave the hidden views laid out, ready for the next glyph
             self.view.page = page

@@ -5,9 +5,9 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QScrollArea, QToolButton, QWidget
 
-from workbench.core.spec import STAGES, PipelineSpec
-from workbench.engine.registry import registry
-from workbench.engine.stages import Stages, fits
+from workbench.core.spec import PIPELINE_STAGES, PipelineSpec
+from workbench.engine.pipelines.registry import registry
+from workbench.engine.pipelines.stages import Stages, fits
 from workbench.gui.views.form import Choice, Form
 from workbench.gui.views.widgets import column, holder, row, tooltip
 from workbench.io.presets import preset_names, read_spec
@@ -56,7 +56,7 @@ class PipelinePane(QScrollArea):
         self._bench = bench = session.bench
         self.preset = Choice()
         self.preset.textActivated.connect(self._use_preset)
-        self.sections = {stage: Section(stage, stage == "classifier") for stage in STAGES}
+        self.sections = {stage: Section(stage, stage == "classifier") for stage in PIPELINE_STAGES}
         for stage, section in self.sections.items():
             section.choice.textActivated.connect(partial(self._change, stage, "plugin"))
             section.form.edited.connect(partial(self._change, stage))

@@ -2,7 +2,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from workbench.engine.explanation import Neighbours
+from workbench.engine.explaining.explanation import Neighbours
 from workbench.gui.panes.samples import SampleGallery
 from workbench.gui.views.gallery import Gallery, Tile
 from workbench.gui.views.widgets import button, column, plain_label, row

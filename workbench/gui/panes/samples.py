@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu
 
-from workbench.engine.explanation import Subject
+from workbench.engine.explaining.explanation import Subject
 from workbench.gui.views.gallery import Gallery, Tile
 from workbench.session.state import Session
 

@@ -8,7 +8,7 @@ from workbench.core.page import Box, PageReading
 from workbench.gui.views.canvas import PageCanvas
 from workbench.gui.views.form import Choice, Form
 from workbench.gui.views.widgets import button, column, plain_label, row
-from workbench.scan.segment import STAGES
+from workbench.scan.segment import SCAN_STAGES
 from workbench.session.state import Session
 
 _TARGETS = ("the selection", "down the rows", "across the columns")
@@ -20,7 +20,10 @@ class ScanPane(QWidget):
         self._session, self._scans = session, session.scans
         self._reviewing = self._sampled = False
         scans = session.scans
-        self.page, self.stage = Choice("The page to show."), Choice("The stage to show.", STAGES)
+        self.page, self.stage = (
+            Choice("The page to show."),
+            Choice("The stage to show.", SCAN_STAGES),
+        )
         self.stage.setMinimumContentsLength(10)
         self.page.activated.connect(lambda place: scans.show(place=place))
         self.stage.textActivated.connect(lambda stage: scans.show(stage=stage))

@@ -1,12 +1,12 @@
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from workbench.core.parameters import ParameterInfo
-from workbench.core.spec import STAGES
-from workbench.engine.stages import Stages
-from workbench.engine.sweep import PER_CLASS
+from workbench.core.spec import PIPELINE_STAGES
+from workbench.engine.analysis.sweep import PER_CLASS
+from workbench.engine.pipelines.stages import Stages
 from workbench.figures.actions import Cursor
 from workbench.figures.analysis import sweep_page
-from workbench.figures.model import Page
+from workbench.figures.model import FigurePage
 from workbench.gui.views.form import Choice
 from workbench.gui.views.page import PageView
 from workbench.gui.views.widgets import button, column, plain_label, row
@@ -68,7 +68,7 @@ class SweepPane(QWidget):
         stages, current = Stages.of(self._bench.spec), self.parameter.currentText()
         plugins = [
             (stage, plugin)
-            for stage in STAGES[::-1]
+            for stage in PIPELINE_STAGES[::-1]
             if (plugin := getattr(stages, stage)) is not None
         ]
         self._suggestions = {PER_CLASS: "1, 3, 10, 30, 100, 300"} | {
@@ -87,5 +87,5 @@ class SweepPane(QWidget):
     def _show(self) -> None:
         points = self._sweeping.points
         self.view.show_page(
-            sweep_page(self._sweeping.parameter, points) if points else Page("", []), Cursor()
+            sweep_page(self._sweeping.parameter, points) if points else FigurePage("", []), Cursor()
         )

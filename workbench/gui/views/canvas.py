@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from workbench.core.page import Box, Mark
-from workbench.figures.model import Page
+from workbench.figures.model import FigurePage
 from workbench.figures.sheets import marks_table, scan_figure
 from workbench.gui.theme import Theme
 
@@ -71,17 +71,17 @@ class PageCanvas(QWidget):
             self._pan += QPointF(self.rect().center() - centre)
         self.update()
 
-    def for_export(self) -> Page:
+    def for_export(self) -> FigurePage:
         size = self._page.toSize()
-        return Page(
+        return FigurePage(
             "Scan",
             []
             if self._picture is None
             else [[scan_figure(self._picture, (size.width(), size.height()), self._marks)]],
         )
 
-    def numbers_for_export(self) -> Page:
-        return Page("Scan", [[marks_table(self._marks)]])
+    def numbers_for_export(self) -> FigurePage:
+        return FigurePage("Scan", [[marks_table(self._marks)]])
 
     def contextMenuEvent(self, event: Any) -> None:
         event.setAccepted(

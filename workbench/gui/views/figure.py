@@ -11,7 +11,7 @@ from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QSizePolicy, QWidget
 
 from workbench.figures.actions import Cursor
-from workbench.figures.model import Figure, Page, Pointing, Scale
+from workbench.figures.model import Figure, FigurePage, Pointing, Scale
 from workbench.gui.theme import Theme
 from workbench.gui.views.layers import LayersItem
 from workbench.gui.views.widgets import tooltip
@@ -165,8 +165,8 @@ class FigureView(pg.GraphicsView):
         marks = self.figure.marks(cursor) if self.figure and self.figure.marks else ()
         self._marks.show_layers(marks, self.theme)
 
-    def for_export(self) -> Page:
-        return Page(
+    def for_export(self) -> FigurePage:
+        return FigurePage(
             "", [[self.figure]] if self.figure and self.viewport().isVisibleTo(self) else []
         )
 

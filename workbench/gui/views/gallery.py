@@ -10,7 +10,7 @@ from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QAbstractScrollArea, QToolTip
 
-from workbench.figures.model import Page, Scale
+from workbench.figures.model import FigurePage, Scale
 from workbench.figures.sheets import samples_figure
 from workbench.gui.theme import Theme
 from workbench.gui.views.layers import at_screen_resolution
@@ -87,7 +87,7 @@ class Gallery(QAbstractScrollArea):
             self.current = self._anchor = -1
         self._measure()
 
-    def for_export(self) -> Page:
+    def for_export(self) -> FigurePage:
         """The tiles from the first visible one on."""
         first = self.verticalScrollBar().value() // self._cell.height() * self._columns
         tiles = (
@@ -98,7 +98,7 @@ class Gallery(QAbstractScrollArea):
         figure = samples_figure(
             self.accessibleName(), [t.sample for t in tiles], [t.caption for t in tiles]
         )
-        return Page("", [[figure]] if tiles else [])
+        return FigurePage("", [[figure]] if tiles else [])
 
     def widen(self, cell: QSize) -> None:
         self._cell = cell

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.core.evidence import Table
 from workbench.figures.actions import Cursor
-from workbench.figures.model import Figure, Page
+from workbench.figures.model import Figure, FigurePage
 from workbench.gui.theme import Theme
 from workbench.gui.views.figure import FigureView
 from workbench.gui.views.table import TableView
@@ -19,14 +19,14 @@ class PageView(QWidget):
 
     def __init__(self, theme: Theme | None = None) -> None:
         super().__init__()
-        self.page, self._theme = Page("", []), theme
+        self.page, self._theme = FigurePage("", []), theme
         self.figures: list[FigureView] = []  # those in use, in reading order
         self._rows: list[tuple[QWidget, dict[tuple[int, type], FigureView | TableView]]] = []
         self._column = column()
         self._column.setSpacing(1)
         self.setLayout(self._column)
 
-    def show_page(self, page: Page, cursor: Cursor) -> None:
+    def show_page(self, page: FigurePage, cursor: Cursor) -> None:
         self.page, self.figures = page, []
         while len(self._rows) < len(page.rows):
             line = row()
@@ -66,7 +66,7 @@ class PageView(QWidget):
         layout.setStretchFactor(view, round(100 * getattr(panel, "weight", 1)))
         return view
 
-    def for_export(self) -> Page:
+    def for_export(self) -> FigurePage:
         return self.page
 
     def show_cursor(self, cursor: Cursor) -> None:

@@ -8,8 +8,8 @@ from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QWidget
 
 from workbench.core.evidence import Table
-from workbench.engine.explanation import Explanation
-from workbench.figures.model import Page
+from workbench.engine.explaining.explanation import Explanation
+from workbench.figures.model import FigurePage
 from workbench.gui.theme import Theme
 
 _SHOWN = 10  # the best; an export has them all
@@ -27,11 +27,11 @@ class ScoreBars(QWidget):
         self._explanation, self.bars = explanation, _bars(explanation) if explanation else []
         self.update()
 
-    def for_export(self) -> Page:
+    def for_export(self) -> FigurePage:
         if not (shown := self._explanation):
-            return Page("", [])
+            return FigurePage("", [])
         rows = tuple((shown.classes[k], float(shown.scores.values[0, k])) for k in shown.ranking)
-        return Page("Scores", [[Table(("Class", shown.scores.meaning), rows, marked=(0,))]])
+        return FigurePage("Scores", [[Table(("Class", shown.scores.meaning), rows, marked=(0,))]])
 
     def paintEvent(self, _event: Any) -> None:
         theme, half = Theme.current(), self.width() / 2

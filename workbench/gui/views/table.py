@@ -7,7 +7,7 @@ from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QHeaderView, QSizePolicy, QTableView, QWidget
 
 from workbench.core.evidence import Table
-from workbench.figures.model import Page, cell_text
+from workbench.figures.model import FigurePage, cell_text
 from workbench.gui.theme import Theme
 from workbench.gui.views.widgets import column, plain_label, say
 
@@ -60,8 +60,8 @@ class TableView(QWidget):
     def table(self) -> Table:
         return self._model.table
 
-    def for_export(self) -> Page:
-        return Page("", [[self.table]] if self.table.columns else [])
+    def for_export(self) -> FigurePage:
+        return FigurePage("", [[self.table]] if self.table.columns else [])
 
     def show_table(self, table: Table) -> None:
         self._model.beginResetModel()

@@ -1,0 +1,1 @@
+"""Scoring a pipeline honestly: what belongs together, the folds, and the experiment."""

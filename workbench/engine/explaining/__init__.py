@@ -1,0 +1,1 @@
+"""The evidence behind one reading, or behind the distance between two samples."""

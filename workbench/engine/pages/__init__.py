@@ -1,0 +1,1 @@
+"""Reading scanned pages with a pipeline, and how far to trust each reading."""

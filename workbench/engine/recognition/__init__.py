@@ -1,0 +1,1 @@
+"""From samples to decisions: features, gates and fitted classifiers."""

@@ -1,0 +1,1 @@
+"""Data sets and predictions, in every format that is read or written."""

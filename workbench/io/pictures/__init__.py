@@ -1,0 +1,1 @@
+"""Picture files and PDFs as arrays of pixels."""

@@ -1,0 +1,158 @@
+"""Picture files as they should look: upright, opaque, and uint8 grey or RGB."""
+
+import io
+import struct
+import warnings
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import cv2
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from workbench.core import limits
+from workbench.core.errors import WorkbenchError
+from workbench.io.files import naming
+from workbench.io.pictures.pdf import is_pdf, render_pages
+
+# Only these decoders ever run. Pillow's EPS reader, for one, would start Ghostscript.
+FORMATS = ("PNG", "JPEG", "BMP", "PPM", "GIF", "TIFF", "WEBP")
+SUFFIXES = (
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".tif",
+    ".tiff",
+    ".bmp",
+    ".webp",
+    ".gif",
+    ".pbm",
+    ".pgm",
+    ".ppm",
+    ".pnm",
+)
+
+
+def is_picture(path: Path) -> bool:
+    """By name, or failing that by content."""
+    if not path.is_file():
+        return False
+    if path.suffix.lower() in SUFFIXES:
+        return True
+    try:
+        with _decoding(), Image.open(path, formats=FORMATS):
+            return True
+    except (WorkbenchError, OSError):
+        return False
+
+
+def is_page_file(path: Path) -> bool:
+    return is_picture(path) or (path.is_file() and (path.suffix.lower() == ".pdf" or is_pdf(path)))
+
+
+def to_png(pixels: np.ndarray) -> bytes:
+    return cv2.imencode(
+        ".png", pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
+    )[1].tobytes()
+
+
+def from_png(data: bytes) -> np.ndarray:
+    with _decoding(), Image.open(io.BytesIO(data), formats=["PNG"]) as image:
+        limits.require_within(image.width * image.height, limits.PIXELS, "pixels")
+        return pixels_of(image)
+
+
+def read_pages(path: Path) -> Iterator[np.ndarray]:
+    """One page at a time. The content decides the format, not the file's name."""
+    with naming(path):
+        if not path.stat().st_size:
+            raise WorkbenchError("the file is empty")
+        if is_pdf(path):
+            yield from render_pages(path)
+            return
+        with _decoding():
+            image = Image.open(path, formats=FORMATS)
+        with closing(image):
+            with _decoding():
+                count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+            limits.require_within(count, limits.PAGES, "pages")
+            for page in range(count):
+                with _decoding():
+                    image.seek(page)
+                    limits.require_within(image.width * image.height, limits.PIXELS, "pixels")
+                    ImageOps.exif_transpose(image, in_place=True)
+                    pixels = pixels_of(image)
+                yield pixels
+
+
+def read_picture(path: Path) -> np.ndarray:
+    """The first page."""
+    return next(read_pages(path))
+
+
+@contextmanager
+def _decoding() -> Iterator[None]:
+    try:
+        yield
+    except WorkbenchError:
+        raise
+    except Image.DecompressionBombError:
+        raise WorkbenchError(f"it is past the limit of {limits.PIXELS:,} pixels") from None
+    except UnidentifiedImageError:
+        raise WorkbenchError(
+            "it is damaged, or not a picture in a format that can be read"
+        ) from None
+    except (OSError, SyntaxError, ValueError, EOFError, TypeError, KeyError, struct.error) as error:
+        if isinstance(error, OSError) and error.strerror:
+            raise
+        raise WorkbenchError(f"the picture is damaged ({error})") from None
+
+
+# limits.PIXELS is the guard; Pillow would warn a little below it.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+
+
+def pixels_of(image: Image.Image) -> np.ndarray:
+    if image.mode in ("F", "I") or image.mode.startswith("I;16"):
+        values = np.array(image)
+        if "transparency" in image.info:
+            return _opaque(
+                to_bytes(values)[..., None], (values != image.info["transparency"]) * 255
+            )[..., 0]
+        return to_bytes(values)
+    if image.has_transparency_data:
+        return flattened(np.asarray(image.convert("RGBA")))
+    mode = "L" if image.mode in ("1", "L") else "RGB"
+    return np.asarray(image if image.mode == mode else image.convert(mode))
+
+
+def flattened(pixels: np.ndarray) -> np.ndarray:
+    """RGBA as RGB; anything else as it is."""
+    return _opaque(pixels[..., :3], pixels[..., 3]) if pixels.shape[2:] == (4,) else pixels
+
+
+def _opaque(colour: np.ndarray, alpha: np.ndarray) -> np.ndarray:
+    """Lay a picture on a ground that shows its ink: its own paper if it has any."""
+    if alpha.min() == 255:
+        return np.ascontiguousarray(colour)
+    visible = colour[alpha >= max(1, alpha.max() // 2)].mean(1, dtype=np.float32)
+    ground = 255
+    if len(visible):
+        has_paper = len(visible) > alpha.size / 2 and np.ptp(visible) > 100
+        light = np.median(visible) > (128 if has_paper else 180)
+        ground = 255 if light == has_paper else 0
+    weight = alpha[..., None].astype(np.uint16)
+    return ((colour * weight + ground * (255 - weight) + 127) // 255).astype(np.uint8)
+
+
+def to_bytes(values: np.ndarray) -> np.ndarray:
+    """Pixels on any scale (0 to 1, -1 to 1, 16 bits) as 0 to 255."""
+    low, high = min(0.0, float(values.min())), float(values.max())
+    if not np.isfinite([values.min(), high]).all():
+        raise WorkbenchError("some pixels are missing, NaN or infinite")
+    if low == 0 and high == 255 and values.dtype == np.uint8:
+        return values
+    scaled = np.subtract(values, low, dtype=np.float32)
+    scaled *= 255 / ((high - low) or 1)
+    return np.rint(scaled, out=scaled).astype(np.uint8)
