@@ -13,8 +13,9 @@ from scipy.interpolate import make_interp_spline
 import workbench as wb
 from workbench.algorithms.ink import cropped, resized
 from workbench.algorithms.normalise import normalise_all
-from workbench.core.dataset import Dataset, stack
+from workbench.core.dataset import Dataset
 from workbench.core.page import ScanSettings
+from workbench.core.samples import stack
 from workbench.core.spec import Normalise
 from workbench.io.datasets.packing import write_npz
 from workbench.scan.segment import prepare

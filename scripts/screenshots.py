@@ -30,35 +30,37 @@ def main() -> None:
         )
 
     settle(window)
-    choose(window.evaluation.scope, "All samples")
+    choose(window.inspect.evaluation.scope, "All samples")
     settle(window)
     errors = session.evaluation.result.confusion * (1 - np.eye(10))
-    click_figure(window.evaluation.matrix, *np.unravel_index(errors.argmax(), errors.shape)[::-1])
+    click_figure(
+        window.inspect.evaluation.matrix, *np.unravel_index(errors.argmax(), errors.shape)[::-1]
+    )
     settle(window)
-    click_tile(window.evaluation.gallery, 1)
+    click_tile(window.inspect.evaluation.gallery, 1)
     settle(window)
     window.evidence.slider.setValue(24)
     save("window")
 
     choose(window.pipeline.preset, "elastic")
-    click(window.evaluation.run)
+    click(window.inspect.evaluation.run)
     settle(window)
-    window.go_to(window.docks["Compare"])
-    click_tile(window.compare.fixed, 0)
+    window.go_to(window.inspect.compare)
+    click_tile(window.inspect.compare.fixed, 0)
     save("compare")
 
     session.use_reader_defaults(session.open_sample_page)
     settle(window)
-    window.go_to(window.docks["Scan"])
+    window.show_workspace("Scan")
     session.scans.step(1)
     session.scans.step(10)
     save("scan")
 
-    session.bench.set_dataset(session.bench.dataset.take(slice(0, 10_000)))
-    window.go_to(window.docks["Audit"])
-    click(window.audit.run)
+    session.opener.use_dataset(session.bench.dataset.take(slice(0, 10_000)))
+    window.go_to(window.inspect.audit)
+    click(window.inspect.audit.run)
     settle(window)
-    click_tile(window.audit.suspects, 0)
+    click_tile(window.inspect.audit.suspects, 0)
     save("audit")
 
 

@@ -3,8 +3,9 @@
 import time
 
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -85,8 +86,6 @@ def press(window, key, modifier=Qt.KeyboardModifier.NoModifier):
 
 
 def trigger(window, text):
-    from PySide6.QtGui import QAction
-
     next(
         a for a in window.findChildren(QAction) if a.text().replace("&", "").startswith(text)
     ).trigger()
@@ -99,9 +98,29 @@ def shown(window, kind):
 
 
 def answer_file_dialog(window, path):
-    from PySide6.QtWidgets import QFileDialog, QLineEdit
-
     type_into(shown(window, QFileDialog).findChild(QLineEdit, "fileNameEdit"), str(path))
     settle(window)
     window.activateWindow()
     QTest.qWait(20)
+
+
+def save_as(window, path):
+    trigger(window, "Save project as")
+    answer_file_dialog(window, path)
+
+
+def answer(window, text):
+    """Press a button of the open message box."""
+    box = shown(window, QMessageBox)
+    click(next(button for button in box.buttons() if button.text().replace("&", "") == text))
+    QTest.qWait(20)
+    settle(window)
+    window.activateWindow()
+
+
+def double_click(widget, position=None):
+    """Through the window, as the system delivers it: two presses and two releases."""
+    window = widget.window()
+    point = widget.mapTo(window, position or widget.rect().center())
+    QTest.mouseDClick(window.windowHandle(), LEFT, pos=point)
+    QTest.qWait(30)

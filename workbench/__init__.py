@@ -15,11 +15,10 @@ if TYPE_CHECKING:
         evaluate,
         load_dataset,
         load_pipeline,
-        page_reader,
-        read_page,
         save_dataset,
         sweep,
     )
+    from workbench.engine.pages.api import page_reader, read_page
     from workbench.engine.pipelines.estimator import Pipeline
     from workbench.gui.api import save_alignment, save_report, show
 
@@ -48,6 +47,8 @@ __all__ = [
 _HOMES = {
     "Pipeline": "engine.pipelines.estimator",
     "Result": "core.result",
+    "page_reader": "engine.pages.api",
+    "read_page": "engine.pages.api",
     "save_alignment": "gui.api",
     "save_report": "gui.api",
     "show": "gui.api",

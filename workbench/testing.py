@@ -13,11 +13,12 @@ import numpy as np
 
 from workbench.core.dataset import Dataset
 from workbench.core.evidence import Evidence
-from workbench.core.plugin import Classifier, Gate, Plugin, Representation, batch_of
+from workbench.core.plugin import Classifier, Plugin, Representation, batch_of
 from workbench.core.series import SeriesBatch
 from workbench.core.spec import PipelineSpec, Protocol
 from workbench.engine.evaluation.experiment import Experiment
-from workbench.engine.explaining.explanation import Subject, explain
+from workbench.engine.explaining.explanation import explain
+from workbench.engine.explaining.subject import Subject
 from workbench.engine.pipelines.registry import registry
 from workbench.figures.model import ViewOptions
 from workbench.figures.pages import explanation_pages
@@ -29,12 +30,12 @@ def example_dataset(kind: str = "image", per_class: int = 12, seed: int = 0) -> 
     """Three easy classes of pictures or of ragged series, the last third being the test part."""
     rng = np.random.default_rng(seed)
     labels = np.tile(np.arange(3), per_class)
-    draw = _picture if kind == "image" else _series
+    draw = {"image": _picture, "series": _series}[kind]
     return Dataset.of(
         [draw(int(label), rng) for label in labels],
         np.array(_LABELS)[labels],
         name="example",
-        kind="image" if kind == "image" else "series",
+        kind=kind,
         test=np.arange(len(labels)) >= 2 * per_class,
     )
 
@@ -60,7 +61,18 @@ def _series(label: int, rng: np.random.Generator) -> np.ndarray:
 
 
 def check_plugin(plugin: type[Plugin]) -> None:
-    """Raise AssertionError, naming the rule, if the plugin at its defaults breaks one."""
+    """Run a plugin at its defaults on some easy made-up samples.
+
+    Parameters
+    ----------
+    plugin : type
+        A subclass of Representation, Classifier or Gate. It need not be installed.
+
+    Raises
+    ------
+    AssertionError
+        Its message names the rule that the plugin broke.
+    """
     _require(plugin.__doc__, "It needs a docstring, which users see")
     for info in plugin.declared():
         _require(info.doc, f"Parameter {info.name} needs its help; declare it with parameter()")
@@ -90,21 +102,23 @@ def _require(condition: object, rule: str) -> None:
 
 
 def _experiment_around(plugin: Any) -> Experiment:
-    features = (
-        "image" if issubclass(plugin, Gate) else getattr(plugin, "makes", None) or plugin.takes
-    )
-    representation, classifier = (
-        ("contour", "dtw") if features == "series" else ("pixels", "template")
-    )
-    spec = PipelineSpec(
-        representation={"plugin": representation}, classifier={"plugin": classifier}
-    )
-    kind = plugin.takes if issubclass(plugin, Representation) else "image"
+    kind = "image"
+    features = "image"
+    if issubclass(plugin, Representation):
+        kind = plugin.takes
+        features = plugin.makes
+    elif issubclass(plugin, Classifier):
+        features = plugin.takes
+    if features == "series":
+        spec = PipelineSpec(representation={"plugin": "contour"}, classifier={"plugin": "dtw"})
+    else:
+        spec = PipelineSpec(representation={"plugin": "pixels"}, classifier={"plugin": "template"})
     return Experiment(example_dataset(kind), spec.changed({plugin.stage: plugin.name}), Protocol())
 
 
 def _check_representation(experiment: Experiment) -> None:
-    stages, samples = experiment.stages, experiment.dataset.samples
+    stages = experiment.stages
+    samples = experiment.dataset.samples
     _require(not experiment.encoded.failures, f"It failed: {experiment.encoded.failures}")
     together = experiment.encoded.features.features
     alone = batch_of(
@@ -143,9 +157,8 @@ def _check_classifier(experiment: Experiment) -> None:
     fitted = experiment.model()
     queries = fitted.queries(experiment.encoded.features.of(np.arange(3)))
     queries.allowed[:, :2] = False
-    readings = fitted.decide(queries)
     _require(
-        (readings["predicted"] == 2).all(),
+        (fitted.decide(queries).predicted == 2).all(),
         "The one class that a gate allows must get a finite score",
     )
     scarce = Experiment(experiment.dataset, experiment.spec, Protocol(per_class=1)).evaluate()

@@ -1,3 +1,5 @@
+"""Dynamic time warping as a classifier."""
+
 from functools import cached_property
 from typing import ClassVar
 
@@ -18,6 +20,9 @@ from workbench.plugin import (
 
 _SKETCH_POINTS = 32
 _WAVES = 256
+_VALUE_FREQUENCY = 1.1  # radians for a standard deviation of the values
+_TIME_FREQUENCY = 3.5  # radians from a series' start to its end
+_TYPICAL = 500  # series from which the values' centre and spread are taken
 
 
 class Dtw(DtwOptions, NeighbourClassifier):
@@ -72,12 +77,13 @@ class DtwModel(NeighbourModel):
 
     @cached_property
     def _waves(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        points = self._sampled(
-            self.features[np.arange(0, len(self.features), 1 + len(self.features) // 500)]
-        )
+        """The points' centre, and the frequencies and phases of the sketch's waves."""
+        points = self._sampled(self.pool.typical(_TYPICAL))
         centre = points.mean((0, 1))
+        spread = (points - centre).std() or 1
         rng = np.random.default_rng(0)
-        frequencies = rng.normal(0, 1.1 / ((points - centre).std() or 1), (len(centre), _WAVES))
-        times = np.linspace(0, 0 if self.options.cyclic else 3.5, _SKETCH_POINTS)[:, None]
+        frequencies = rng.normal(0, _VALUE_FREQUENCY / spread, (len(centre), _WAVES))
+        duration = 0 if self.options.cyclic else _TIME_FREQUENCY  # a ring has no time of its own
+        times = np.linspace(0, duration, _SKETCH_POINTS)[:, None]
         phases = rng.uniform(0, 2 * np.pi, _WAVES) + times * rng.normal(size=_WAVES)
         return centre, frequencies.astype(np.float32), phases.astype(np.float32)

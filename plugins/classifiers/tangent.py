@@ -1,3 +1,5 @@
+"""Tangent distance as a classifier."""
+
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -33,32 +35,27 @@ class Tangent(NeighbourClassifier):
         return TangentModel(self, references)
 
     def compare(self, query: Glyph, reference: Glyph) -> Sequence[Evidence]:
-        x, m = blurred(np.stack([query.features, reference.features]), self.blur)
-        tangents = tangents_of(x[None])[0]
-        amounts = (inverse_gram(tangents) @ (tangents @ (m - x).ravel())).astype(np.float32)
-        moved = x + (amounts @ tangents).reshape(x.shape)
+        ours, theirs = blurred(np.stack([query.features, reference.features]), self.blur)
+        tangents = tangents_of(ours[None])[0]
+        gap = (theirs - ours).ravel()
+        amounts = (inverse_gram(tangents) @ (tangents @ gap)).astype(np.float32)
+        moved = ours + (amounts @ tangents).reshape(ours.shape)
         sizes = np.linalg.norm(amounts[:, None] * tangents, axis=1)
-        before, after = np.linalg.norm(m - x), np.linalg.norm(m - moved)
-        caption = f"The moves cut the distance from {before:.3f} to {after:.3f}."
+        before = np.linalg.norm(gap)
+        after = np.linalg.norm(theirs - moved)
+        strongest = np.maximum(np.abs(tangents).max(1, keepdims=True), 1e-9)
+        pictures = (tangents / strongest).reshape(-1, *ours.shape)
         return [
-            PixelDifference(x, m, title="Pixels"),
-            PixelDifference(moved, m, query_name="the query, moved", title="Pixels"),
+            PixelDifference(ours, theirs, title="Pixels"),
+            PixelDifference(moved, theirs, query_name="the query, moved", title="Pixels"),
             Table(
                 ("Move", "Amount", "Change in the picture"),
                 tuple(zip(MOVES, amounts.tolist(), sizes.tolist())),
-                caption,
+                f"The moves cut the distance from {before:.3f} to {after:.3f}.",
                 (int(sizes.argmax()),),
                 title="Moves",
             ),
-            PictureWall(
-                (tangents / np.maximum(np.abs(tangents).max(1, keepdims=True), 1e-9)).reshape(
-                    -1, *x.shape
-                ),
-                MOVES,
-                "The query's tangents",
-                signed=True,
-                title="Moves",
-            ),
+            PictureWall(pictures, MOVES, "The query's tangents", signed=True, title="Moves"),
         ]
 
 
@@ -83,11 +80,13 @@ class TangentModel(NeighbourModel):
     def __init__(self, settings: Tangent, references: References) -> None:
         self.blur = settings.blur
         super().__init__(settings, references)
-        self.smooth = np.empty((len(self.labels), self.features[0].size), np.float32)
-        for part in chunks(len(self.labels), 1024):
-            self.smooth[part] = blurred(self.features[part], self.blur).reshape(
-                part.stop - part.start, -1
-            )
+        self.smooth = self.pool.remembered(f"blurred by {self.blur}", self._blurred_references)
+
+    def _blurred_references(self) -> np.ndarray:
+        smooth = np.empty(self.features.shape, np.float32)
+        for part in chunks(len(smooth), 1024):
+            smooth[part] = blurred(self.features[part], self.blur)
+        return smooth.reshape(len(smooth), -1)
 
     def sketch(self, features: np.ndarray) -> np.ndarray:
         return blurred(features, features.shape[1] / 22, 2).reshape(len(features), -1)

@@ -109,17 +109,17 @@ def stalls(window, folder):
         "add a drawing to 70,000": lambda: session.document.add_samples(
             wb.Dataset.of([photo[:99, :99, 0]], ["x"])
         ),
-        "open a 12-megapixel form": lambda: session.open([folder / "photo.jpg"]),
+        "open a 12-megapixel form": lambda: session.opener.open([folder / "photo.jpg"]),
         "label its 600 cells": lambda: session.scans.label_in_sequence("0123456789", True),
-        "open a 50-page PDF": lambda: session.open([folder / "pages.pdf"]),
-        "save the project": lambda: session.document.save(folder / "p.gwb"),
-        "open the project": lambda: session.open([folder / "p.gwb"]),
+        "open a 50-page PDF": lambda: session.opener.open([folder / "pages.pdf"]),
+        "save the project": lambda: save_as(window, folder / "p.gwb"),
+        "open the project": lambda: session.opener.open([folder / "p.gwb"]),
         "open 200 classes": lambda: (
-            window.go_to(window.docks["Evaluation"]),
-            session.bench.set_dataset(many),
+            window.go_to(window.inspect.evaluation),
+            session.opener.use_dataset(many),
         ),
         "audit 6,000": session.auditing.run,
-        "open series of 20,000 points": lambda: session.bench.set_dataset(long),
+        "open series of 20,000 points": lambda: session.opener.use_dataset(long),
         "select one of them": lambda: session.selection.select_sample(3),
         "warp them": window.evidence.warped.click,
     }
@@ -172,7 +172,7 @@ def main():
         times.append(time.perf_counter() - start)
         assert window.session.selection.cursor.cell == (step, step)
     report("hover", times)
-    click_tab(window.inputs, "Data")
+    click_tab(window.inputs, "Samples")
     times = []
     for step in range(100):
         start = time.perf_counter()
@@ -180,7 +180,7 @@ def main():
         QApplication.processEvents()
         times.append(time.perf_counter() - start)
     report("scrolling 70,000 thumbnails", times)
-    stall = longest_stall(window, lambda: choose(window.evaluation.scope, "All samples"))
+    stall = longest_stall(window, lambda: choose(window.inspect.evaluation.scope, "All samples"))
     print(f"longest stall while evaluating 10,000: {1e3 * stall:.0f} ms")
     stalls(window, Path(os.environ["WORKBENCH_HOME"]))
 

@@ -11,13 +11,14 @@ from workbench.core.errors import Cancelled
 from workbench.core.progress import watched_by
 from workbench.engine import cache
 from workbench.engine.api import experiment_of
-from workbench.engine.explaining.explanation import Subject, explain
+from workbench.engine.explaining.explanation import explain
+from workbench.engine.explaining.subject import Subject
 from workbench.testing import example_dataset
 from workbench_plugins import Contour
 
 
 def test_statistics_agree_with_scikit_learn_and_scipy(digits):
-    result = wb.evaluate(digits, "template")
+    result = wb.evaluate(digits, "template", groups="none")
     truth, predicted = result.readings["truth"], result.readings["predicted"]
     assert (result.confusion == metrics.confusion_matrix(truth, predicted)).all()
     assert result.precision == pytest.approx(

@@ -2,7 +2,6 @@ import json
 import shutil
 import threading
 import time
-from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -14,7 +13,7 @@ from tests.helpers import run_cli
 from workbench.core.errors import Cancelled
 from workbench.core.progress import watched_by
 from workbench.engine.analysis import sweep
-from workbench.engine.evaluation.grouping import duplicates_of, find_groups
+from workbench.engine.evaluation.grouping import duplicates_of, find_grouping
 from workbench.io.presets import preset_names
 from workbench.testing import example_dataset
 
@@ -45,7 +44,7 @@ def whole_groups(found, truth):
 
 def test_copies_are_found_from_the_pixels_and_the_honest_figure_comes_first(copied):
     data, originals = copied
-    result = wb.evaluate(replace(data, names=np.full(len(data), "")), "knn")
+    result = wb.evaluate(data.with_column("name", ""), "knn")
     assert result.split == "grouped"
     assert whole_groups(result.groups, originals) >= 57
     assert (
@@ -53,7 +52,7 @@ def test_copies_are_found_from_the_pixels_and_the_honest_figure_comes_first(copi
         == wb.evaluate(data, "knn", groups="none").accuracy
         > result.accuracy + 0.2
     )
-    assert whole_groups(find_groups(data, r"d(\d+)"), originals) == 60
+    assert whole_groups(find_grouping(data, r"d(\d+)").groups, originals) == 60
 
 
 @pytest.mark.parametrize("count", [40, 400, 5000])
@@ -82,7 +81,7 @@ def test_a_given_test_part_is_checked_for_copies(digits):
 
 def test_known_groups_and_copied_series_stay_in_one_fold():
     printed = wb.load_dataset("printed")
-    groups = find_groups(printed, "auto")
+    groups = find_grouping(printed, "auto").groups
     assert all(len(set(groups[printed.groups == family])) == 1 for family in set(printed.groups))
     series = example_dataset("series").as_part(test=False)
     series = series.joined(wb.Dataset.of([3 * series.samples[0] + 1], ["bar"], kind="series"))
@@ -141,7 +140,7 @@ def test_rejecting_the_doubtful_helps_and_culprits_are_of_the_wrong_class(digits
 def test_a_sweep_spares_the_test_part_and_resumes(digits, monkeypatch):
     data, ran, original = digits.take(slice(2500, 3100)), [], sweep._evaluate
     monkeypatch.setattr(
-        sweep, "_evaluate", lambda *task: ran.append(task[2].per_class) or original(*task)
+        sweep, "_evaluate", lambda *task: ran.append(task[1].value) or original(*task)
     )
 
     def interrupt(*_):

@@ -12,7 +12,8 @@ from sklearn.svm import SVC
 
 import workbench as wb
 from workbench.engine.api import experiment_of
-from workbench.engine.explaining.explanation import Subject, explain
+from workbench.engine.explaining.explanation import explain
+from workbench.engine.explaining.subject import Subject
 from workbench.testing import example_dataset
 
 

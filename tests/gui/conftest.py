@@ -16,7 +16,7 @@ def empty_window(qtbot):
     window.activateWindow()
     qtbot.waitUntil(window.isActiveWindow)
     yield window
-    window.session.cancel()
+    window.session.close()
     window.hide()
     window.deleteLater()
     qtbot.wait(1)
@@ -26,6 +26,6 @@ def empty_window(qtbot):
 
 @pytest.fixture
 def window(empty_window, digits):
-    empty_window.session.bench.set_dataset(digits)
+    empty_window.session.opener.use_dataset(digits)
     settle(empty_window)
     return empty_window

@@ -8,19 +8,19 @@ from workbench.figures.model import Dots
 def test_audit_relabel_exclude_and_undo(empty_window, digits):
     window, data = empty_window, digits.take(slice(0, 600))
     wrong = int(np.flatnonzero(data.labels == 0)[0])
-    window.session.bench.set_dataset(data.relabelled([wrong], ["7"]))
-    window.go_to(window.docks["Audit"])
-    click(window.audit.run)
+    window.session.opener.use_dataset(data.relabelled([wrong], ["7"]))
+    window.go_to(window.inspect.audit)
+    click(window.inspect.audit.run)
     settle(window)
-    assert window.audit.suspects.indices[0] == wrong
-    window.audit.suspects.setFocus()
-    click_tile(window.audit.suspects, 0)
+    assert window.inspect.audit.suspects.ids[0] == wrong
+    window.inspect.audit.suspects.setFocus()
+    click_tile(window.inspect.audit.suspects, 0)
     press(window, Qt.Key.Key_R)
     press(window, Qt.Key.Key_X)
     dataset = window.session.bench.dataset
     assert (dataset.label(wrong), np.flatnonzero(dataset.excluded).tolist()) == (
         "0",
-        [window.audit.suspects.indices[1]],
+        [window.inspect.audit.suspects.ids[1]],
     )
     for _ in range(2):
         press(window, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
@@ -32,11 +32,11 @@ def test_audit_relabel_exclude_and_undo(empty_window, digits):
 
 def test_two_runs_explain_one_sample_side_by_side(window):
     choose(window.pipeline.preset, "template")
-    click(window.evaluation.run)
+    click(window.inspect.evaluation.run)
     settle(window)
-    window.go_to(window.docks["Compare"])
-    assert "beyond chance" in window.compare.verdict.text()
-    click_tile(window.compare.broke, 0)
+    window.go_to(window.inspect.compare)
+    assert "beyond chance" in window.inspect.compare.verdict.text()
+    click_tile(window.inspect.compare.broke, 0)
     settle(window)
     first, second = (row[0].title for row in window.evidence.page.rows)
     label = window.session.selection.subject.label
@@ -46,20 +46,20 @@ def test_two_runs_explain_one_sample_side_by_side(window):
 
 
 def test_the_gallery_sorts_by_margin(window):
-    choose(window.evaluation.order, "Greatest margin first")
+    choose(window.inspect.evaluation.order, "Greatest margin first")
     readings = window.session.evaluation.result.readings
     margins = readings["margin"][
-        np.searchsorted(readings["index"], window.evaluation.gallery.indices)
+        np.searchsorted(readings["index"], window.inspect.evaluation.gallery.ids)
     ]
     assert (np.diff(margins) <= 0).all()
     assert margins[0] > margins[-1]
 
 
 def test_a_sweeps_point_opens_its_run(window):
-    window.go_to(window.docks["Sweep"])
-    type_into(window.sweep.values, "2, 4, 8")
+    window.go_to(window.inspect.sweep)
+    type_into(window.inspect.sweep.values, "2, 4, 8")
     settle(window)
-    view = window.sweep.view.figures[0]
+    view = window.inspect.sweep.view.figures[0]
     value, accuracy = next(layer for layer in view.figure.layers if isinstance(layer, Dots)).points[
         1
     ]

@@ -19,6 +19,7 @@ from tests.driving import (
     click,
     figure,
     press,
+    save_as,
     settle,
     shown,
     trigger,
@@ -61,16 +62,16 @@ def test_a_view_saves_with_real_text_on_white_even_from_the_dark_theme(window, t
     answer_file_dialog(window, tmp_path / "numbers.npz")
     costs = np.load(tmp_path / "numbers.npz")["Cost matrix and path: values"]
     assert costs[-1, -1] ** 0.5 == pytest.approx(
-        window.session.selection.explanation.reading["cost"], rel=1e-4
+        window.session.selection.explanation.decision.cost[0], rel=1e-4
     )
     QApplication.clipboard().clear()
-    window.evaluation.matrix.setFocus()
+    window.inspect.evaluation.matrix.setFocus()
     press(window, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
     assert QApplication.clipboard().image().width() > 500
 
 
 def test_every_filled_view_exports(window, tmp_path):
-    window.go_to(window.docks["Scan"])
+    window.show_workspace("Scan")
     settle(window)
     pages = [
         view.for_export() for view in window.findChildren(QWidget) if hasattr(view, "for_export")
@@ -89,7 +90,7 @@ def test_labels_stay_text_in_the_report_and_in_csv(window, tmp_path):
     data = example_dataset().relabelled(
         [0, 3, 6, 25, 26], ["=1+1"] * 3 + ["<script>x</script>", "=1+1"]
     )
-    window.session.bench.set_dataset(data)
+    window.session.opener.use_dataset(data)
     settle(window)
     trigger(window, "Save a report")
     answer_file_dialog(window, tmp_path / "report")
@@ -105,7 +106,7 @@ def test_labels_stay_text_in_the_report_and_in_csv(window, tmp_path):
     sources = [attributes["src"] for _, attributes in tags if "src" in attributes]
     assert len(sources) == 1 + len(window.session.evaluation.result.errors) > 2
     assert all(source.startswith("data:image/png") for source in sources)
-    save_numbers(window.evaluation.matrix.for_export(), tmp_path / "matrix.csv")
+    save_numbers(window.inspect.evaluation.matrix.for_export(), tmp_path / "matrix.csv")
     header, *rows = csv.reader((tmp_path / "matrix.csv").read_text().splitlines())
     assert "'=1+1" in header
     assert [
@@ -117,17 +118,17 @@ def test_labels_stay_text_in_the_report_and_in_csv(window, tmp_path):
 def test_copied_command_and_python_repeat_the_run(empty_window, digits, tmp_path, edited):
     window = empty_window
     wb.save_dataset(digits.take(slice(0, 400)), tmp_path / "my digits.npz")
-    window.session.open([tmp_path / "my digits.npz"])
+    window.session.opener.open([tmp_path / "my digits.npz"])
     settle(window)
     type_into(window.pipeline.sections["classifier"].form.editors["radius"], "3")
     choose(window.pipeline.sections["gate"].choice, "betti")
     window.session.bench.change({"normalise.deskew": False, "classifier.shortlist": None})
     window.session.bench.change_protocol(folds=3, seed=5, per_class=20)
     if edited:
-        window.session.document.toggle_excluded([1, 2, 3])
+        window.session.labelling.toggle_excluded([1, 2, 3])
         settle(window)
-        window.session.document.save(tmp_path / "work.gwb")
-    click(window.evaluation.run)
+        save_as(window, tmp_path / "work.gwb")
+    click(window.inspect.evaluation.run)
     settle(window)
     expected = window.session.evaluation.result.confusion.tolist()
     trigger(window, "Copy as command")
@@ -152,8 +153,8 @@ def test_imported_predictions_fill_the_matrix_and_the_gallery(window, digits, tm
     (tmp_path / "p.csv").write_text("\r\n".join([header, *rows[::-1]]))
     trigger(window, "Import predictions")
     answer_file_dialog(window, tmp_path / "p.csv")
-    assert sorted(window.evaluation.gallery.indices) == [3004, 3009]
-    assert "imported model" in window.evaluation.detail.text()
+    assert sorted(window.inspect.evaluation.gallery.ids) == [3004, 3009]
+    assert "imported model" in window.inspect.evaluation.detail.text()
 
 
 @pytest.mark.parametrize("a", ["a.png", "row.csv", "column.txt"])

@@ -12,14 +12,14 @@ from workbench.io.presets import preset_names
 def test_every_image_preset_fills_every_view(empty_window, digits, preset):
     window = empty_window
     window.session.bench.load_pipeline(preset)
-    window.session.bench.set_dataset(digits.take(slice(2850, 3020)))
+    window.session.opener.use_dataset(digits.take(slice(2850, 3020)))
     settle(window)
     for page in window.session.selection.pages:
         click_tab(window.evidence.tabs, page.title)
         assert window.evidence.page.rows
         window.grab()
-    assert len(window.topology.view.figures) == 4
-    assert ("illustration" in window.topology.readout.text()) == (
+    assert len(window.inspect.topology.view.figures) == 4
+    assert ("illustration" in window.inspect.topology.readout.text()) == (
         preset not in ("betti-chaincode-dtw", "topology")
     )
     assert window.banner.isHidden()
@@ -28,16 +28,16 @@ def test_every_image_preset_fills_every_view(empty_window, digits, preset):
 def test_the_scale_cursor_and_a_clicked_bar(window):
     draw(window.draw.pad, STROKES["0"])
     settle(window)
-    assert "query β₀ = 1, β₁ = 1" in window.topology.readout.text()
-    skeleton, bars = window.topology.view.figures[:2]
+    assert "query β₀ = 1, β₁ = 1" in window.inspect.topology.readout.text()
+    skeleton, bars = window.inspect.topology.view.figures[:2]
     click_figure(bars, 40, 3)  # below the three rows of H0
     settle(window)
     assert skeleton.figure.layers[-1].name == "loop"
     drag(bars.viewport(), [bars.position_of(x, 5) for x in (5, 60, bars.figure.bounds[1])])
     settle(window)
-    assert "query β₀ = 1, β₁ = 0" in window.topology.readout.text()
-    click(window.topology.diagram)
-    choose(window.topology.complex, "Cubical")
+    assert "query β₀ = 1, β₁ = 0" in window.inspect.topology.readout.text()
+    click(window.inspect.topology.diagram)
+    choose(window.inspect.topology.complex, "Cubical")
     settle(window)
     assert (bars.figure.x_label, bars.figure.y_label) == ("birth, paleness", "death")
 

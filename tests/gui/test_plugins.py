@@ -50,7 +50,8 @@ def test_the_manuals_plugins_get_their_forms_and_views(window, installed):
     (installed / "median.py").unlink()
     trigger(window, "Reload plugins")
     settle(window)
-    assert window.pipeline.preset.currentText() == "contour-dtw"
+    assert window.pipeline.preset.currentText() == "contour-dtw (unavailable)"
+    assert window.session.bench.spec.classifier["plugin"] == "median"
 
 
 def test_an_entry_point_is_found_and_the_working_folder_is_not(installed, tmp_path):

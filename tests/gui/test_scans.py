@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMessageBox
 import workbench as wb
 from scripts.compose_pages import compose
 from tests.driving import (
+    answer,
     answer_file_dialog,
     choose,
     click,
@@ -15,6 +16,7 @@ from tests.driving import (
     drag,
     draw,
     press,
+    save_as,
     settle,
     shown,
     trigger,
@@ -24,6 +26,7 @@ from tests.helpers import STROKES, drawn
 from workbench.gui.dialogs import Button
 from workbench.gui.importing import ImportDialog
 from workbench.gui.window import Window
+from workbench.io.projects.autosaves import autosave_folder
 from workbench.scan.segment import SCAN_STAGES
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -32,34 +35,41 @@ CONTROL = Qt.KeyboardModifier.ControlModifier
 @pytest.fixture
 def scanned(window, tmp_path):
     cv2.imwrite(str(tmp_path / "page.png"), 255 - np.hstack([drawn(label) for label in "7403"]))
-    window.session.open([tmp_path / "page.png"])
+    window.session.opener.open([tmp_path / "page.png"])
     settle(window)
     return window
 
 
 def text(window):
     settle(window)
-    return window.scan.text.toPlainText().replace(" ", "")
+    return window.scan.text.text.toPlainText().replace(" ", "")
 
 
 def click_mark(window, place, modifier=Qt.KeyboardModifier.NoModifier):
     x, y, wide, tall = window.session.scans.marks[place].box
-    click(window.scan.canvas, window.scan.canvas.position_of(x + wide / 2, y + tall / 2), modifier)
+    click(
+        window.scan.page.canvas,
+        window.scan.page.canvas.position_of(x + wide / 2, y + tall / 2),
+        modifier,
+    )
     settle(window)
 
 
 def drag_on_page(window, *corners):
-    drag(window.scan.canvas, [window.scan.canvas.position_of(*corner) for corner in corners])
+    drag(
+        window.scan.page.canvas,
+        [window.scan.page.canvas.position_of(*corner) for corner in corners],
+    )
     settle(window)
 
 
 def test_the_pane_is_never_empty_and_shows_each_stage(window):
-    window.go_to(window.docks["Scan"])
+    window.show_workspace("Scan")
     assert len(text(window).split()) == 4
-    assert not window.session.document.dirty
+    assert not window.session.bench.history.unsaved
     pictures = []
     for stage in SCAN_STAGES:
-        choose(window.scan.stage, stage)
+        choose(window.scan.page.stage, stage)
         settle(window)
         pictures.append(window.session.scans.picture.tobytes())
     assert len(set(pictures)) == len(SCAN_STAGES)
@@ -69,11 +79,11 @@ def test_a_click_sends_a_glyph_through_the_views(scanned):
     assert text(scanned) == "7403"
     click_mark(scanned, 2)
     assert scanned.verdict.answer.text() == "0"
-    assert "β₁ = 1" in scanned.topology.readout.text()
+    assert "β₁ = 1" in scanned.inspect.topology.readout.text()
 
 
 def test_merge_split_delete_draw_resize_undo_and_redo(scanned):
-    window, pane = scanned, scanned.scan
+    window, pane = scanned, scanned.scan.page
     click_mark(window, 0)
     click_mark(window, 1, CONTROL)
     click(pane.merge)
@@ -97,19 +107,19 @@ def test_merge_split_delete_draw_resize_undo_and_redo(scanned):
 
 def test_typed_labels_move_on_and_survive_crop_and_turn(scanned):
     window = scanned
-    QTest.keyClicks(window.scan.canvas, "npq")
+    QTest.keyClicks(window.scan.page.canvas, "npq")
     assert text(window) == "npq3"
-    click(window.scan.accept)
+    click(window.scan.page.accept)
     assert window.session.scans.marks[3].label == "3"
-    click(window.scan.crop)
+    click(window.scan.page.crop)
     drag_on_page(window, (205, 5), (795, 195))
     assert text(window) == "pq3"
-    click(window.scan.turn)
+    click(window.scan.page.turn)
     assert text(window).split()[:2] == ["p", "q"]
 
 
 def test_review_goes_to_the_least_sure_first(scanned):
-    click(scanned.scan.review)
+    click(scanned.scan.page.review)
     scans = scanned.session.scans
     assert scans.chosen == [min(scans.marks, key=lambda mark: mark.confidence).box]
 
@@ -117,16 +127,16 @@ def test_review_goes_to_the_least_sure_first(scanned):
 def test_a_new_alphabet_from_an_empty_set_to_a_confusion_matrix(window, mnist, tmp_path):
     cv2.imwrite(str(tmp_path / "form.png"), compose(mnist, ["form"])[0])
     press(window, Qt.Key.Key_N, CONTROL)
-    window.session.open([tmp_path / "form.png"])
+    window.session.opener.open([tmp_path / "form.png"])
     settle(window)
-    choose(window.scan.target, "down the rows")
-    type_into(window.scan.label, "ka kha")
-    click(window.scan.add)
-    click(window.scan.add)
+    choose(window.scan.page.target, "down the rows")
+    type_into(window.scan.page.label, "ka kha")
+    click(window.scan.page.add)
+    click(window.scan.page.add)
     settle(window)
     assert window.session.bench.dataset.texts.tolist() == (["ka"] * 8 + ["kha"] * 8) * 2
     assert window.banner.isHidden()
-    click_tab(window.inputs, "Data")
+    click_tab(window.inputs, "Samples")
     trigger(window, "Evaluate")
     settle(window)
     assert not window.session.evaluation.problem
@@ -137,8 +147,12 @@ def test_an_added_drawing_decides_the_next_reading_until_undone(window):
     draw(window.draw.pad, STROKES["4"])
     type_into(window.verdict.label, "mine")
     settle(window)
+    assert window.verdict.detail.text().startswith("Drawing · ✗ true mine")  # not its own neighbour
+    click(window.draw.clear)
+    draw(window.draw.pad, STROKES["4"], size=150)
+    settle(window)
     assert window.verdict.answer.text() == "mine"
-    click_tab(window.inputs, "Data")
+    click_tab(window.inputs, "Samples")
     assert window.data.gallery.count == 3601
     trigger(window, "Undo")
     settle(window)
@@ -159,7 +173,7 @@ def test_the_import_preview_shows_what_was_understood_and_switches_it(window, di
 
 def test_closing_asks_and_the_saved_project_opens_without_its_scan(scanned, tmp_path):
     window = scanned
-    QTest.keyClicks(window.scan.canvas, "x")
+    QTest.keyClicks(window.scan.page.canvas, "x")
     window.close()
     assert window.isVisible()
     click(shown(window, QMessageBox).button(QMessageBox.StandardButton.Save))
@@ -167,39 +181,38 @@ def test_closing_asks_and_the_saved_project_opens_without_its_scan(scanned, tmp_
     assert not window.isVisible()
     (tmp_path / "page.png").unlink()
     again = Window()
-    again.session.open([tmp_path / "work.gwb"])
+    again.session.opener.open([tmp_path / "work.gwb"])
     again.show()
-    again.go_to(again.docks["Scan"])
     assert text(again) == "x403"
     assert again.session.scans.picture.shape[:2] == (200, 800)
     assert again.session.evaluation.result.count == 600
-    assert not (again.session.evaluation.stale or again.session.document.dirty)
+    assert not (again.session.evaluation.stale or again.session.bench.history.unsaved)
     again.close()
 
 
 def test_an_autosave_is_offered_only_once_its_window_is_gone(scanned):
-    scanned.keeper.timer.timeout.emit()
+    scanned.autosave_timer.timeout.emit()
     settle(scanned)
     again = Window()
-    again.keeper.offer_recovery()
-    assert not again.findChildren(QMessageBox)
-    scanned.keeper.autosave_path.with_suffix(
-        ".lock"
-    ).unlink()  # as Qt does when its process has died
     again.show()
-    again.keeper.offer_recovery()
-    click(shown(again, QMessageBox).button(QMessageBox.StandardButton.Open))
-    QTest.qWait(20)
+    again.session.opener.offer_recovery()
+    settle(again)
+    assert not again.findChildren(QMessageBox)
+    scanned.session.close()  # it lets go of the autosave, as a killed process does
+    again.session.opener.offer_recovery()
+    answer(again, "Open")
     assert text(again) == "7403"
-    assert again.session.document.dirty
-    assert again.keeper.autosave_path.exists() != scanned.keeper.autosave_path.exists()
-    again.leave()
+    assert again.isWindowModified()
+    again.close()
+    answer(again, "Discard")
+    assert not again.isVisible()
+    assert not list(autosave_folder().iterdir())
 
 
 def test_adding_a_page_again_after_a_turn_keeps_each_label_once(scanned):
     window = scanned
-    QTest.keyClicks(window.scan.canvas, "abcd")
-    for tool in (window.scan.add, window.scan.turn, window.scan.add):
+    QTest.keyClicks(window.scan.page.canvas, "abcd")
+    for tool in (window.scan.page.add, window.scan.page.turn, window.scan.page.add):
         click(tool)
         settle(window)
     dataset = window.session.bench.dataset
@@ -207,9 +220,9 @@ def test_adding_a_page_again_after_a_turn_keeps_each_label_once(scanned):
 
 
 def test_another_data_set_is_never_saved_over_the_projects_own(window, tmp_path):
-    window.session.document.save(tmp_path / "first.gwb")
+    save_as(window, tmp_path / "first.gwb")
     settle(window)
-    window.session.new_dataset()
+    window.session.opener.new_dataset()
     press(window, Qt.Key.Key_S, CONTROL)
     answer_file_dialog(window, tmp_path / "second.gwb")
     assert [len(wb.load_dataset(tmp_path / f"{name}.gwb")) for name in ("first", "second")] == [

@@ -26,7 +26,7 @@ from PySide6.QtWidgets import (
 )
 
 import workbench as wb
-from tests.driving import click, drag, settle, type_into
+from tests.driving import answer, click, drag, settle, type_into
 from tests.helpers import drawn
 from tests.io.test_projects import FIXTURE
 from workbench.gui.views.canvas import PageCanvas
@@ -112,8 +112,8 @@ def test_a_storm_raises_nothing_and_leaves_the_window_working(
     session, out = window.session, tmp_path_factory.mktemp("out")
     session.failed.connect(messages.append)
     session.selection.explained.connect(lambda: messages.append(session.selection.problem))
-    session.use_reader_defaults = lambda *_: None  # all of MNIST would only make it slow
-    session.bench.set_dataset(digits.take(slice(2900, 3050)))
+    session.opener.use_reader_defaults = lambda: None  # all of MNIST would only make it slow
+    session.opener.use_dataset(digits.take(slice(2900, 3050)))
     commands = [
         a
         for menu in window.menuBar().findChildren(QMenu)
@@ -133,7 +133,7 @@ def test_a_storm_raises_nothing_and_leaves_the_window_working(
         elif dialog:
             click(rng.choice([b for b in dialog.findChildren(QAbstractButton) if b.isVisible()]))
         elif roll < 0.05:
-            session.open(rng.sample(files, rng.choice([1, 1, 2])))
+            session.opener.open(rng.sample(files, rng.choice([1, 1, 2])))
         elif roll < 0.25:
             rng.choice(commands).trigger()
         else:
@@ -152,7 +152,10 @@ def test_a_storm_raises_nothing_and_leaves_the_window_working(
     settle(window)
     for dialog in window.findChildren(QDialog):
         dialog.reject()
-    session.bench.set_dataset(digits, wb.load_pipeline().spec, type(session.bench.protocol)())
+    window.filler.restore()
+    session.opener.use_dataset(digits, wb.load_pipeline().spec)
+    if QApplication.activeModalWidget():
+        answer(window, "Discard")
     settle(window)
     assert window.verdict.answer.text() == "7"
     assert [

@@ -18,6 +18,7 @@ from tests.driving import (
     draw,
     figure,
     settle,
+    trigger,
     type_into,
     wait_for,
 )
@@ -64,18 +65,20 @@ def test_touch_draws(window):
 
 def test_cell_to_sample_to_alignment(window, digits):
     choose(window.pipeline.preset, "contour-euclidean")
-    click(window.evaluation.run)
+    click(window.inspect.evaluation.run)
     settle(window)
     confusion = window.session.evaluation.result.confusion
     truth, read = np.unravel_index((confusion - confusion.T).argmax(), confusion.shape)
-    click_figure(window.evaluation.matrix, read, truth)
-    assert window.evaluation.gallery.count == confusion[truth, read] != confusion[read, truth]
-    click_tile(window.evaluation.gallery, 1)
+    click_figure(window.inspect.evaluation.matrix, read, truth)
+    assert (
+        window.inspect.evaluation.gallery.count == confusion[truth, read] != confusion[read, truth]
+    )
+    click_tile(window.inspect.evaluation.gallery, 1)
     settle(window)
     explanation = window.session.selection.explanation
-    assert explanation.subject.index == window.evaluation.gallery.indices[1]
+    assert explanation.subject.id == window.inspect.evaluation.gallery.ids[1]
     assert (explanation.subject.label, explanation.predicted) == (str(truth), str(read))
-    assert window.references.headings[1].text() == f"Nearest of true class {truth}"
+    assert window.references.headings[1].text() == f"True class {truth}"
     click_tile(window.references.galleries[1], 0)
     settle(window)
     assert window.session.selection.explanation.reference.label == str(truth)
@@ -86,7 +89,7 @@ def test_one_key_steps_through_every_error(window):
     seen = []
     for _ in window.session.evaluation.result.errors:
         QTest.keyClick(window, Qt.Key.Key_N)
-        seen.append(window.session.selection.subject.index)
+        seen.append(window.session.selection.subject.id)
     assert sorted(seen) == window.session.evaluation.result.errors.tolist()
 
 
@@ -94,10 +97,10 @@ def test_a_parameter_change_recomputes_and_marks_the_matrix_stale(window):
     type_into(window.pipeline.sections["classifier"].form.editors["radius"], "0")
     settle(window)
     assert (window.evidence.page.path[:, 0] == window.evidence.page.path[:, 1]).all()
-    assert window.evaluation.detail.text().startswith("Stale")
-    click(window.evaluation.run)
+    assert window.inspect.evaluation.detail.text().startswith("Stale")
+    click(window.inspect.evaluation.run)
     settle(window)
-    assert "errors in 600" in window.evaluation.detail.text()
+    assert "errors in 600" in window.inspect.evaluation.detail.text()
 
 
 def test_dragging_the_band_sets_the_radius_and_keeps_the_pair(window):
@@ -106,7 +109,7 @@ def test_dragging_the_band_sets_the_radius_and_keeps_the_pair(window):
     settle(window)
     assert window.pipeline.sections["classifier"].form.editors["radius"].value() == 2
     assert np.abs(np.diff(window.evidence.page.path)).max() <= 2
-    assert window.session.selection.explanation.reference.index == before.reference.index
+    assert window.session.selection.explanation.reference.id == before.reference.id
 
 
 def test_one_cursor_runs_through_all_views(window):
@@ -123,17 +126,17 @@ def test_one_cursor_runs_through_all_views(window):
 def test_pin_compares_any_two_glyphs(window):
     pinned = window.session.selection.subject
     click(window.references.pin)
-    click_tab(window.inputs, "Data")
+    click_tab(window.inputs, "Samples")
     QTest.keyClick(window.data.gallery, Qt.Key.Key_End)
     settle(window)
     explanation = window.session.selection.explanation
-    assert (explanation.subject.index, explanation.reference) == (3599, pinned)
+    assert (explanation.subject.id, explanation.reference) == (3599, pinned)
 
 
 def test_template_shows_the_difference_and_its_sums(window):
     choose(window.pipeline.preset, "template")
     settle(window)
-    cost = window.session.selection.explanation.scores.values[0, 7]
+    cost = window.session.selection.explanation.decision.scores.values[0, 7]
     assert window.evidence.readout.text().endswith(f"= {cost:.2f}")
     click_tab(window.evidence.tabs, "Normalisation")
     assert window.evidence.view.figures[0].figure.title.startswith("1. Ink")
@@ -157,20 +160,20 @@ def test_drop_and_paste_a_picture(window, tmp_path):
 
 def test_a_bad_file_is_reported_and_nothing_is_lost(window, tmp_path, digits):
     (tmp_path / "empty.png").touch()
-    window.session.open([tmp_path / "empty.png"])
+    window.session.opener.open([tmp_path / "empty.png"])
     settle(window)
     assert "empty.png: the file is empty" in window.banner.message.text()
     assert window.session.bench.dataset is digits
 
 
 def test_series_open_in_the_same_views_and_the_old_result_never_arrives(window):
-    click(window.evaluation.run)
+    click(window.inspect.evaluation.run)
     series = example_dataset("series")
-    window.session.bench.set_dataset(series)
+    window.session.opener.use_dataset(series)
     seen = []
     window.session.evaluation.changed.connect(lambda: seen.append(window.session.evaluation.result))
     settle(window)
-    assert all(result.dataset is series for result in seen if result)
+    assert all(result.fingerprint == series.fingerprint for result in seen if result)
     assert window.pipeline.preset.currentText() == "dtw"
     assert window.session.evaluation.result.accuracy == 1
     assert figure(window.evidence, "Cost matrix").isVisible()
@@ -178,24 +181,24 @@ def test_series_open_in_the_same_views_and_the_old_result_never_arrives(window):
 
 def test_cancel_stops_the_evaluation(window):
     before = window.session.evaluation.result
-    click(window.evaluation.run)
-    click(window.evaluation.run)
+    click(window.inspect.evaluation.run)
+    click(window.inspect.evaluation.run)
     QTest.qWait(300)
     assert window.session.evaluation.result is before
-    assert window.evaluation.run.text() == "Run"
+    assert window.inspect.evaluation.run.text() == "Run"
 
 
 def test_no_path_is_said_and_no_class_is_picked(window):
     samples = [np.arange(length, dtype=float) for length in (3, 3, 10)]
     data = wb.load_dataset((samples[:2], ["a", "b"]), (samples[2:], ["a"]), kind="series")
-    window.session.bench.set_dataset(data, wb.load_pipeline("dtw", {"classifier.itakura": 2}).spec)
+    window.session.opener.use_dataset(data, wb.load_pipeline("dtw", {"classifier.itakura": 2}).spec)
     settle(window)
     assert window.verdict.answer.text() == "No path"
     assert window.session.evaluation.result.accuracy == 0
 
 
 def test_labels_stay_text(window):
-    window.session.bench.set_dataset(example_dataset())
+    window.session.opener.use_dataset(example_dataset())
     window.session.selection.select_sample(1)
     settle(window)
     showing = [label for label in window.findChildren(QLabel) if "<b>ring" in label.text()]
@@ -204,12 +207,17 @@ def test_labels_stay_text(window):
 
 
 def test_the_layout_is_remembered_and_can_be_reset(window):
-    window.docks["References"].close()
+    usual = window.inspect.sizes()
+    window.inspect.moveSplitter(usual[0] - 200, 1)
+    moved = window.inspect.sizes()
     window.close()
     again = Window()
-    assert again.docks["References"].isHidden()
-    again.reset_layout()
-    assert not again.docks["References"].isHidden()
+    again.resize(window.size())
+    again.show()
+    assert again.inspect.sizes() == pytest.approx(moved, abs=3)
+    trigger(again, "Reset layout")
+    assert again.inspect.sizes() == pytest.approx(usual, abs=3)
+    again.close()
 
 
 @pytest.mark.parametrize("preset", ["contour-dtw", "template"])

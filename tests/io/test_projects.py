@@ -13,8 +13,8 @@ import pytest
 
 import workbench as wb
 from tests.helpers import drawn
+from workbench.core.document import Document, Project, Run, ScanPage, View
 from workbench.core.page import ScanSettings
-from workbench.core.project import Project, Run, ScanPage
 from workbench.core.spec import Protocol
 from workbench.io.pictures.decoding import from_png, to_png
 from workbench.io.projects.archive import load_project, save_project
@@ -35,15 +35,18 @@ def example_project():
         marks=(replace(first, label="៧"), second),
     )
     pipeline = wb.load_pipeline("knn", {"gate": "betti"})
-    runs = (Run("1. knn", wb.evaluate(data, pipeline), "lineage"),)
-    return Project(data, "lineage", pipeline.spec, Protocol(seed=3), (page,), runs, drawn("3"))
+    runs = (Run("1. knn", wb.evaluate(data, pipeline)),)
+    return Project(
+        Document(data, pipeline.spec, Protocol(seed=3), (page,), runs), View(drawing=drawn("3"))
+    )
 
 
-@pytest.mark.parametrize("stored", [False, True], ids=["just saved", "version 1"])
+@pytest.mark.parametrize("stored", [None, "version-1.gwb", "version-2.gwb"])
 def test_a_project_opens_whole(tmp_path, stored):
     if not stored:
         save_project(example_project(), tmp_path / "p.gwb")
-    project = load_project(FIXTURE if stored else tmp_path / "p.gwb")
+    opened = load_project(FIXTURE.with_name(stored) if stored else tmp_path / "p.gwb")
+    project = opened.document
     (page,), (run,) = project.pages, project.runs
     assert project.dataset.fingerprint == run.result.fingerprint
     assert (page.name, page.settings.join, from_png(page.png).shape) == ("<b>page", 0.5, (200, 400))
@@ -52,29 +55,63 @@ def test_a_project_opens_whole(tmp_path, stored):
         ("", "0", True),
     ]
     assert (run.result.accuracy, run.result.count, len(run.result.gate_table.rows)) == (1, 4, 3)
-    assert (project.spec.gate, project.protocol.seed, project.drawing.shape) == (
+    assert (project.spec.gate, project.protocol.seed, opened.view.drawing.shape) == (
         {"plugin": "betti"},
         3,
         (200, 200),
     )
 
 
+@pytest.mark.parametrize("saved_again", [False, True])
+def test_version_1_keeps_its_edits_boxes_and_runs_of_other_data(tmp_path, saved_again):
+    project = load_project(FIXTURE.with_name("version-1-edited.gwb"))
+    if saved_again:
+        save_project(project, tmp_path / "p.gwb")
+        project = load_project(tmp_path / "p.gwb")
+    document = project.document
+    dataset = document.dataset
+    assert dataset.texts[12:].tolist() == ["7", "O", "3"]
+    assert np.flatnonzero(dataset.excluded).tolist() == [1, 14]
+    marks = document.pages[0].marks
+    assert [(m.sample, m.label) for m in marks] == [(12, ""), (13, ""), (14, ""), (None, "4")]
+    assert "labelled 0 on form but O in the set" in dataset.notes[-1]
+    known = [bool((dataset.positions_of(run.result.ids) >= 0).any()) for run in document.runs]
+    assert known == [False, False, True, True]
+    assert document.next_id > max(run.result.ids.max() for run in document.runs)
+    current = [run.result.fingerprint == dataset.fingerprint for run in document.runs]
+    assert (current, project.view.run) == ([False, False, False, True], 3)
+
+
+def test_ids_and_any_columns_are_kept(tmp_path):
+    data = example_dataset().with_column("pen/tip", ["soft", "<hard>"] * 18)
+    data = data.with_column("age", np.arange(36)).take(np.arange(35, 0, -2))
+    data = data.appended(wb.Dataset.of([drawn("3")], ["3"]))
+    save_project(Project(replace(example_project().document, dataset=data)), tmp_path / "p.gwb")
+    wb.save_dataset(data, tmp_path / "d.npz")
+    assert wb.load_dataset(tmp_path / "p.gwb").ids.tolist() == [*range(35, 0, -2), 36]
+    for name in ("p.gwb", "d.npz"):
+        columns = wb.load_dataset(tmp_path / name).columns
+        assert columns["pen/tip"].tolist() == ["<hard>"] * 18 + [""]
+        np.testing.assert_array_equal(columns["age"], [*range(35, 0, -2), np.nan])
+
+
 def test_mnist_is_not_copied_into_a_project_but_its_edits_are(tmp_path, mnist):
-    data = mnist.relabelled([5], ["x"]).joined(wb.Dataset.of([drawn("3")], ["3"]))
-    save_project(replace(load_project(FIXTURE), dataset=data), tmp_path / "p.gwb")
+    data = mnist.relabelled([5], ["x"]).appended(wb.Dataset.of([drawn("3")], ["3"]))
+    save_project(Project(replace(load_project(FIXTURE).document, dataset=data)), tmp_path / "p.gwb")
     assert (tmp_path / "p.gwb").stat().st_size < 500_000
-    assert load_project(tmp_path / "p.gwb").dataset.fingerprint == data.fingerprint
+    assert load_project(tmp_path / "p.gwb").document.dataset.fingerprint == data.fingerprint
 
 
 def test_a_newer_version_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "p.gwb", "w") as archive:
-        archive.writestr("project.json", json.dumps({"version": 2}))
+        archive.writestr("project.json", json.dumps({"version": 3}))
     with pytest.raises(wb.WorkbenchError, match="newer"):
         load_project(tmp_path / "p.gwb")
 
 
-def test_damage_anywhere_gives_a_message_or_does_no_harm(tmp_path):
-    whole, rng, refused = FIXTURE.read_bytes(), random.Random(0), 0
+@pytest.mark.parametrize("name", ["version-1.gwb", "version-2.gwb"])
+def test_damage_anywhere_gives_a_message_or_does_no_harm(tmp_path, name):
+    whole, rng, refused = FIXTURE.with_name(name).read_bytes(), random.Random(0), 0
     for trial in range(150):
         at = rng.randrange(len(whole))
         damaged = whole[:at] + (
@@ -83,8 +120,8 @@ def test_damage_anywhere_gives_a_message_or_does_no_harm(tmp_path):
         (tmp_path / "p.gwb").write_bytes(damaged)
         try:
             assert (
-                load_project(tmp_path / "p.gwb").dataset.fingerprint
-                == load_project(FIXTURE).dataset.fingerprint
+                load_project(tmp_path / "p.gwb").document.dataset.fingerprint
+                == load_project(FIXTURE).document.dataset.fingerprint
             )
         except wb.WorkbenchError as error:
             refused += "p.gwb" in str(error)
@@ -100,17 +137,18 @@ from dataclasses import replace
 from pathlib import Path
 from workbench.io.projects.archive import load_project, save_project
 project, path, rng = load_project(Path(sys.argv[1])), Path("p.gwb"), random.Random(0)
-save_project(replace(project, lineage="0"), path)
+numbered = lambda page: replace(project, view=replace(project.view, page=page))
+save_project(numbered(0), path)
 for _ in range(100):
-    last, (reports, report) = int(load_project(path).lineage), os.pipe()
+    last, (reports, report) = load_project(path).view.page, os.pipe()
     if not (child := os.fork()):
         while True:
             last += 1
-            save_project(replace(project, lineage=str(last)), path)
+            save_project(numbered(last), path)
             os.write(report, b".")
     time.sleep(rng.uniform(0, 0.03))
     os.kill(child, 9), os.wait(), os.close(report)
-    print(int(load_project(path).lineage) - last - len(os.read(reports, 9999)))
+    print(load_project(path).view.page - last - len(os.read(reports, 9999)))
 """
     ahead = subprocess.check_output(
         [sys.executable, "-c", code, FIXTURE], cwd=tmp_path, text=True

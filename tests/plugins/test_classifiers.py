@@ -5,7 +5,8 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import workbench as wb
 from workbench.engine.api import experiment_of
-from workbench.engine.explaining.explanation import Subject, explain
+from workbench.engine.explaining.explanation import explain
+from workbench.engine.explaining.subject import Subject
 from workbench.engine.recognition.gating import GateTable
 from workbench.plugin import Contributions, Queries, References, Table
 from workbench_plugins import Lda

@@ -4,6 +4,8 @@ A picture becomes its circular harmonics on rings round its centre of mass, in u
 radius. Shift and scale then drop out, and a rotation only turns each harmonic's phase.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from workbench.algorithms.jit import kernel
@@ -223,3 +225,39 @@ def series_groups(series: np.ndarray) -> np.ndarray:
         )
 
     return np.array([keys.setdefault(shape_of(values), len(keys)) for values in series], np.int64)
+
+
+class Copies(NamedTuple):
+    pairs: np.ndarray
+    reshaped: np.ndarray
+    doubtful: np.ndarray
+
+
+def _sure(pairs: np.ndarray) -> Copies:
+    return Copies(pairs, np.zeros(len(pairs), bool), np.zeros(len(pairs), bool))
+
+
+def _links(groups: np.ndarray) -> Copies:
+    _, first, inverse = np.unique(groups, return_index=True, return_inverse=True)
+    pairs = np.stack([first[inverse], np.arange(len(groups))], 1)
+    return _sure(pairs[pairs[:, 0] != pairs[:, 1]])
+
+
+def picture_copies(pictures: np.ndarray) -> Copies:
+    return _links(copy_groups(pictures))
+
+
+def series_copies(series: np.ndarray) -> Copies:
+    return _links(series_groups(series))
+
+
+def picture_copies_among(pictures: np.ndarray, queries: np.ndarray, among: np.ndarray) -> Copies:
+    return _sure(copies_among(pictures, queries, among))
+
+
+def series_copies_among(series: np.ndarray, queries: np.ndarray, among: np.ndarray) -> Copies:
+    groups = series_groups(series)
+    original = np.full(len(series), -1)
+    original[groups[among]] = among
+    pairs = np.stack([queries, original[groups[queries]]], 1)
+    return _sure(pairs[pairs[:, 1] >= 0])

@@ -9,7 +9,7 @@ from typing import Any
 import numba
 from numba.core import event
 
-from workbench.core.dataset import digest
+from workbench.core.fingerprints import digest
 from workbench.core.progress import report
 
 _INLINE = {

@@ -112,16 +112,28 @@ class ProjectedIndex:
 
         sample = np.linspace(0, count - 1, min(count, _SAMPLE)).astype(np.int64)
         mean, axes = principal_axes(vectors(sample), dimensions)
-        rows = np.zeros((-(-count // LANES) * LANES, axes.shape[1] + 1), np.float32)
+        projected = np.empty((count, axes.shape[1]), np.float32)
 
         def project(part: slice) -> None:
-            rows[part, :-1] = (vectors(np.arange(part.start, part.stop)) - mean) @ axes
+            projected[part] = (vectors(np.arange(part.start, part.stop)) - mean) @ axes
 
         with threadpool_limits(1, "blas"):  # the chunks already fill the cores
             parallel_map(project, chunks(count, 2048), "Indexing the references")
+        return cls.arranged(mean, axes, projected)
+
+    @classmethod
+    def arranged(
+        cls, mean: np.ndarray, axes: np.ndarray, projected: np.ndarray
+    ) -> "ProjectedIndex":
+        """From references that are already on the axes, as [reference, axis]."""
+        count = len(projected)
+        padded = count + -count % LANES
+        rows = np.zeros((padded, axes.shape[1] + 1), np.float32)
+        rows[:count, :-1] = projected
         rows[:, -1] = np.einsum("ij,ij->i", rows, rows) / 2
         rows[count:, -1] = np.inf
-        return cls(mean, axes, rows.reshape(-1, LANES, rows.shape[1]).transpose(0, 2, 1).copy())
+        blocks = rows.reshape(-1, LANES, rows.shape[1]).transpose(0, 2, 1)
+        return cls(mean, axes, blocks.copy())
 
     def nearest(
         self, queries: np.ndarray, eligible: Eligible, count: int, full: np.ndarray = _NO_VECTORS

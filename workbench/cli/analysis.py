@@ -3,7 +3,7 @@ from typing import Annotated, Any
 import typer
 
 from workbench.cli import common
-from workbench.cli.common import app, parsed, print_json, print_table, showing_progress
+from workbench.cli.common import app, complain, parsed, print_json, print_table, showing_progress
 from workbench.core.errors import WorkbenchError
 
 _LISTED = 30
@@ -14,6 +14,7 @@ def audit(
     data: common.Data,
     pipeline: common.PipelineOption = None,
     settings: common.Settings = None,
+    groups: common.Groups = "auto",
     seed: common.Seed = 0,
     kind: common.Kind = "auto",
     label_column: common.LabelColumn = "auto",
@@ -25,7 +26,9 @@ def audit(
 
     with showing_progress():
         dataset = api.load_dataset(data, kind=kind, label_column=label_column, transpose=transpose)
-        found = api.audit(dataset, pipeline, settings=parsed(settings), seed=seed)
+        found = api.audit(dataset, pipeline, settings=parsed(settings), groups=groups, seed=seed)
+    for note in found.notes:
+        complain(note)
     if as_json:
         print_json(found.to_json())
         return
@@ -73,7 +76,7 @@ def sweep(
     """Accuracy and time against one parameter, on validation folds. It resumes if interrupted."""
     from workbench.engine import api
     from workbench.engine.analysis.sweep import parse_values
-    from workbench.figures.confusion import percent
+    from workbench.figures.confusion import accuracy_text, percent
 
     if len(vary) > 1:
         raise WorkbenchError("A sweep varies one parameter; fix the others with --set")
@@ -109,7 +112,7 @@ def sweep(
     rows = [
         (
             str(p.value).lower(),
-            percent(p.result.accuracy, 2),
+            accuracy_text(p.result),
             " to ".join(map(percent, p.result.interval)),
             f"{p.result.seconds:.2f}",
         )

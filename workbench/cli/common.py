@@ -49,6 +49,7 @@ _LOG_SECONDS = 5
 
 
 def parsed(settings: list[str] | None) -> dict[str, str]:
+    """The values of `--set`, by name."""
     pairs = [setting.partition("=") for setting in settings or []]
     if bad := [key for key, sign, _ in pairs if not sign]:
         raise WorkbenchError(f"--set {bad[0]} has no value; write stage.name=value")
@@ -63,13 +64,9 @@ def require_new(out: Path | None, suffixes: Sequence[str], *inputs: str | None) 
         raise WorkbenchError(f"{out}: the name must end in {' or '.join(suffixes)}")
     if not out.parent.is_dir():
         raise WorkbenchError(f"{out}: there is no folder {out.parent}")
-    files = (
-        Path(name)
-        for source in inputs
-        if source
-        for name in (source, source.rpartition("#")[0])
-        if name
-    )
+    sources = [source for source in inputs if source]
+    sets_of_samples = [source.rpartition("#")[0] for source in sources if "#" in source]
+    files = map(Path, [*sources, *sets_of_samples])
     if out.exists() and any(file.exists() and file.samefile(out) for file in files):
         raise WorkbenchError(f"{out} is also an input; choose another name")
 
@@ -102,7 +99,8 @@ def print_table(rows: Iterable[Iterable[object]], left: Sequence[int] = (0,)) ->
 @contextmanager
 def showing_progress() -> Iterator[None]:
     """A bar on a terminal, and a line every few seconds in a log."""
-    due, bar = time.monotonic() + (_QUIET_SECONDS if sys.stderr.isatty() else 1), None
+    due = time.monotonic() + (_QUIET_SECONDS if sys.stderr.isatty() else 1)
+    bar = None
 
     def watch(what: str, done: int, total: int) -> None:
         nonlocal due, bar

@@ -42,18 +42,19 @@ def predict(
     from workbench.engine import api
     from workbench.engine.pages.reader import READER_DATA
     from workbench.io.datasets.writers import write_predictions
+    from workbench.kinds import kind_named
 
     common.require_new(out, (".csv",), data, train)
     options: dict[str, Any] = {"kind": kind, "transpose": transpose}
     with showing_progress():
         dataset = api.load_dataset(data, label_column=label_column, **options)
-        if dataset.kind == "series" and not train:
-            raise WorkbenchError(f"{data} holds series; give labelled ones with --train")
+        found = kind_named(dataset.kind)
+        if not (found.has_ink or train):
+            raise WorkbenchError(f"{data} holds {found.plural}; give labelled ones with --train")
         references = api.load_dataset(train, **options) if train else api.load_dataset(READER_DATA)
-        preset = pipeline or api.best_preset(references)
-        texts, failures = api.experiment_of(references, preset, settings=parsed(settings)).predict(
-            dataset
-        )
+        preset = pipeline or kind_named(references.kind).best_preset
+        experiment = api.experiment_of(references, preset, settings=parsed(settings))
+        texts, failures = experiment.predict(dataset)
         write_predictions(texts, dataset.names, out)
     for note in dataset.notes:
         complain(note)

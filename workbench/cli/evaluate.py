@@ -56,22 +56,25 @@ def evaluate(
         common.draw_offscreen()
         with showing_progress():
             save_report(result, report)
-    print_json(result.to_json()) if as_json else _print_result(result)
+    if as_json:
+        print_json(result.to_json())
+    else:
+        _print_result(result)
 
 
 def _print_result(result: "Result") -> None:
-    from workbench.figures.confusion import percent
+    from workbench.figures.confusion import accuracy_text, percent, split_text
     from workbench.figures.model import cell_text
 
     low, high = result.interval
     print(
-        f"Accuracy {percent(result.accuracy, 2)} (95 % interval {percent(low)} to {percent(high)}), "
-        f"{len(result.errors):,} errors in {result.count:,}, {result.split} split\n"
+        f"Accuracy {accuracy_text(result)} (95 % interval {percent(low)} to {percent(high)}), "
+        f"{len(result.errors):,} errors in {result.count:,}, {split_text(result)}\n"
     )
     if result.random_accuracy is not None:
         claim = percent(result.random_accuracy, 2)
         print(f"A random split, which ignores what belongs together, would claim {claim}\n")
-    shown = slice(None if len(result.labels) <= _WIDEST_MATRIX else 0)
+    shown = slice(None) if len(result.labels) <= _WIDEST_MATRIX else slice(0)
     rows = zip(result.labels, result.confusion.tolist(), result.recall, result.precision)
     print_table(
         [

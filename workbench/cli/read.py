@@ -1,11 +1,15 @@
+import json
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from workbench.cli import common
 from workbench.cli.common import app, complain, parsed, showing_progress
 from workbench.core.errors import WorkbenchError
+
+if TYPE_CHECKING:
+    from workbench.core.page import PageReading
 
 
 @app.command()
@@ -17,32 +21,36 @@ def read(
     as_json: common.Json = False,
 ) -> None:
     """Read the glyphs of pictures and PDFs. --set also takes scan.NAME=VALUE."""
-    import json
-
     from workbench.core.progress import portion
-    from workbench.engine.api import page_reader
+    from workbench.engine.pages.api import page_reader
 
-    failed, separator = False, "["
+    failed = False
+    printed = 0
     with showing_progress():
         reader = page_reader(pipeline, train, parsed(settings))
         for done, path in enumerate(images):
             try:
                 with portion(done, done + 1, len(images)):
-                    for page in reader.read_file(
-                        path
-                    ):  # printed as they come, to hold one at a time
+                    # Pages are printed as they come, so that only one is held at a time.
+                    for page in reader.read_file(path):
                         if as_json:
-                            print(separator, json.dumps(page.to_json()), sep="", flush=True)
-                            separator = ","
-                            continue
-                        if len(images) > 1 or page.page > 1:
-                            print(f"==> {path}, page {page.page} <==")
-                        print("\n".join(page.lines), flush=True) if page.lines else complain(
-                            f"{path}: No ink"
-                        )
+                            separator = "," if printed else "["
+                            print(separator + json.dumps(page.to_json()), flush=True)
+                        else:
+                            _print_page(page, with_heading=len(images) > 1 or page.page > 1)
+                        printed += 1
             except WorkbenchError as error:
                 complain(str(error))
                 failed = True
     if as_json:
-        print("[]" if separator == "[" else "]")
-    raise typer.Exit(int(failed))
+        print("]" if printed else "[]")
+    raise typer.Exit(1 if failed else 0)
+
+
+def _print_page(page: "PageReading", with_heading: bool) -> None:
+    if with_heading:
+        print(f"==> {page.file}, page {page.page} <==")
+    if page.lines:
+        print("\n".join(page.lines), flush=True)
+    else:
+        complain(f"{page.file}: No ink")

@@ -1,45 +1,62 @@
-"""A data set: pictures or series, their labels, and what is known of how they belong together."""
+"""A data set: samples, and a table with a row for each."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
-import xxhash
 
-from workbench.core import limits
+from workbench.core.columns import Columns, column_of, joined_columns, with_standard_columns
 from workbench.core.errors import WorkbenchError
+from workbench.core.fingerprints import digest
+from workbench.core.labels import UNLABELLED, encode_labels, renumbered
+from workbench.core.samples import SampleList, SampleStore, concatenated
 
-SampleKind = Literal["image", "series"]
-UNLABELLED = -1
+SampleKind = str
+"""The name of a kind of sample, such as "image" or "series". `workbench.kinds` has them."""
+
+ABSENT = -1  # the position of an id that a set does not have
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """Pictures are uint8 [row, column] with 255 for full ink; series are float [time, channel].
+    """Samples with their labels. It never changes: each edit returns a new one.
 
-    `samples` is one array if they share a shape, and otherwise an array of arrays. Every other
-    array has an entry per sample.
+    Get one from `wb.load_dataset`.
+
+    Attributes
+    ----------
+    samples : ndarray
+        Pictures are uint8 [row, column], with 255 for full ink. Series are float [time, channel].
+        They are one array if they share a shape, and otherwise an array of arrays.
+    ids : ndarray
+        A number for each sample that stays with it through every edit.
+    classes : tuple of str
+        The labels that occur, in natural order.
+    labels : ndarray
+        Each sample's place in `classes`, or -1 if it has no label. `texts` has the labels as text.
+    columns : mapping of str to ndarray
+        `test`, `group`, `name`, `excluded`, and any others that came with the samples.
+    notes : tuple of str
+        What the reader skipped or assumed.
     """
 
     name: str
     kind: SampleKind
-    samples: np.ndarray = field(repr=False)
-    labels: np.ndarray = field(repr=False)  # indices into `classes`, or UNLABELLED
+    store: SampleStore = field(repr=False)
+    ids: np.ndarray = field(repr=False)
+    labels: np.ndarray = field(repr=False)
     classes: tuple[str, ...]
-    test: np.ndarray = field(repr=False)  # True in the set's own test part
-    groups: np.ndarray = field(repr=False)  # font, page or writer; "" where unknown
-    names: np.ndarray = field(repr=False)  # file names; "" where there are none
-    excluded: np.ndarray = field(repr=False)  # kept in the set, but neither learnt nor tested
-    notes: tuple[str, ...] = ()  # what the reader skipped or assumed
+    columns: Columns = field(repr=False)
+    notes: tuple[str, ...] = ()
     origin: str = ""  # the bundled name or the path from which it was read
     edited: bool = False  # it is no longer what `origin` holds
 
     @classmethod
     def of(
         cls,
-        samples: Sequence[np.ndarray] | np.ndarray,
+        samples: SampleList | SampleStore,
         labels: Any = None,
         *,
         name: str = "data",
@@ -48,33 +65,46 @@ class Dataset:
         groups: Any = "",
         names: Any = "",
         excluded: Any = False,
+        columns: Mapping[str, Any] | None = None,
         notes: Iterable[str] = (),
     ) -> "Dataset":
-        """Labels may be text or numbers; an empty text means unlabelled."""
+        """A set of samples that are already in the form that `samples` describes.
+
+        Labels may be text or numbers, and an empty text means unlabelled. The labels and each
+        column take a value for each sample, or one value for all.
+        """
         count = len(samples)
-
-        def column(values: Any, dtype: Any, what: str) -> np.ndarray:
-            array = np.asarray(values, dtype)
-            if array.ndim and array.shape != (count,):
-                raise WorkbenchError(f"{name}: {count:,} samples but {what} of shape {array.shape}")
-            return np.broadcast_to(array, count)
-
-        classes, codes = encode_labels(column("" if labels is None else labels, None, "labels"))
-        return cls(
-            name,
-            kind,
-            stack(samples),
-            codes,
-            classes,
-            column(test, bool, "a test mask"),
-            column(groups, str, "groups"),
-            column(names, str, "names"),
-            column(excluded, bool, "exclusions"),
-            tuple(notes),
-        )
+        given = np.asarray("" if labels is None else labels)
+        if given.ndim and given.shape != (count,):
+            raise WorkbenchError(f"{name}: {count:,} samples but labels of shape {given.shape}")
+        classes, codes = encode_labels(np.broadcast_to(given, count))
+        standard = {"test": test, "group": groups, "name": names, "excluded": excluded}
+        table = with_standard_columns(standard | dict(columns or {}), count)
+        store = samples if isinstance(samples, SampleStore) else SampleStore.of(samples)
+        return cls(name, kind, store, np.arange(count), codes, classes, table, tuple(notes))
 
     def __len__(self) -> int:
-        return len(self.samples)
+        return len(self.ids)
+
+    @property
+    def samples(self) -> np.ndarray:
+        return self.store.whole
+
+    @property
+    def test(self) -> np.ndarray:
+        return self.columns["test"]
+
+    @property
+    def groups(self) -> np.ndarray:
+        return self.columns["group"]
+
+    @property
+    def names(self) -> np.ndarray:
+        return self.columns["name"]
+
+    @property
+    def excluded(self) -> np.ndarray:
+        return self.columns["excluded"]
 
     @property
     def texts(self) -> np.ndarray:
@@ -83,107 +113,89 @@ class Dataset:
 
     @property
     def usable(self) -> np.ndarray:
+        """Whether each sample is labelled and not excluded."""
         return (self.labels != UNLABELLED) & ~self.excluded
 
-    def label(self, index: int) -> str:
-        return "" if self.labels[index] == UNLABELLED else self.classes[self.labels[index]]
+    def label(self, position: int) -> str:
+        """One sample's label as text; empty if it has none."""
+        code = self.labels[position]
+        return "" if code == UNLABELLED else self.classes[code]
 
     @cached_property
     def fingerprint(self) -> str:
+        """A hash of everything that an evaluation depends on."""
         return digest(
-            self.samples, self.labels, self.classes, self.test, self.groups, self.excluded
+            self.store.fingerprint, self.labels, self.classes, self.test, self.groups, self.excluded
         )
 
+    @cached_property
+    def _by_id(self) -> np.ndarray:
+        return np.argsort(self.ids, kind="stable")
+
+    def positions_of(self, ids: Sequence[int] | np.ndarray) -> np.ndarray:
+        """Where the samples with these ids are; -1 for an id that the set does not have."""
+        wanted = np.asarray(ids, np.int64)
+        if not len(self):
+            return np.full(len(wanted), ABSENT)
+        places = np.searchsorted(self.ids, wanted, sorter=self._by_id)
+        positions = self._by_id[places.clip(max=len(self) - 1)]
+        return np.where(self.ids[positions] == wanted, positions, ABSENT)
+
     def take(self, which: slice | np.ndarray) -> "Dataset":
-        columns = ("samples", "labels", "test", "groups", "names", "excluded")
-        changes: dict[str, Any] = {key: getattr(self, key)[which] for key in columns}
-        return replace(self, **changes, edited=True)
-
-    def relabelled(self, indices: Sequence[int] | np.ndarray, labels: Sequence[str]) -> "Dataset":
-        if not len(labels):
-            return self
-        names, codes = np.array([*self.classes, *labels, ""]), self.labels.copy()
-        codes[np.asarray(indices)] = len(self.classes) + np.arange(len(labels))
-        return replace(self, **_renumbered(names, codes), edited=True)
-
-    def as_part(self, *, test: bool) -> "Dataset":
-        return replace(self, test=np.full(len(self), test))
-
-    def joined(self, other: "Dataset") -> "Dataset":
-        if self.kind != other.kind:
-            raise WorkbenchError(f"{self.name} and {other.name} mix pictures with series")
-        alike = self.samples.ndim > 1 and self.samples.shape[1:] == other.samples.shape[1:]
-
-        def both(column: str) -> Any:
-            return np.concatenate([getattr(self, column), getattr(other, column)])
-
-        theirs = np.where(other.labels == UNLABELLED, UNLABELLED, other.labels + len(self.classes))
+        """The samples that a slice, a mask or an array of positions picks, with their rows."""
+        positions = np.arange(len(self))[which]
+        ids = self.ids[positions]
+        if len(np.unique(ids)) < len(ids):  # a sample that is taken twice is two samples
+            ids = np.arange(len(ids))
         return replace(
             self,
-            samples=both("samples") if alike else stack([*self.samples, *other.samples]),
-            **_renumbered(
-                np.array([*self.classes, *other.classes, ""]), np.concatenate([self.labels, theirs])
-            ),
-            **{column: both(column) for column in ("test", "groups", "names", "excluded")},
+            store=SampleStore.of(self.store.take(positions)),
+            ids=ids,
+            labels=self.labels[positions],
+            columns={name: values[positions] for name, values in self.columns.items()},
+            edited=True,
+        )
+
+    def relabelled(self, positions: Sequence[int] | np.ndarray, labels: Sequence[str]) -> "Dataset":
+        """With a new label for the sample at each of these positions."""
+        if not len(labels):
+            return self
+        codes = self.labels.copy()
+        codes[np.asarray(positions)] = len(self.classes) + np.arange(len(labels))
+        classes, codes = renumbered([*self.classes, *labels], codes)
+        return replace(self, classes=classes, labels=codes, edited=True)
+
+    def with_column(self, name: str, values: Any) -> "Dataset":
+        """With a column added or replaced. `values` has one for each sample, or one for all."""
+        column = column_of(name, values, len(self))
+        return replace(self, columns={**self.columns, name: column}, edited=True)
+
+    def as_part(self, *, test: bool) -> "Dataset":
+        """Wholly a test part, or wholly references."""
+        return self.with_column("test", test)
+
+    def appended(self, other: "Dataset", first_id: int | None = None) -> "Dataset":
+        """With the other's samples at the end, under new ids. No sample is copied."""
+        if self.kind != other.kind:
+            raise WorkbenchError(f"{self.name} holds {self.kind} data, not {other.kind} data")
+        if first_id is None:
+            first_id = self.ids.max(initial=-1) + 1
+        theirs = np.where(other.labels == UNLABELLED, UNLABELLED, other.labels + len(self.classes))
+        codes = np.concatenate([self.labels, theirs])
+        classes, labels = renumbered([*self.classes, *other.classes], codes)
+        return replace(
+            self,
+            store=self.store.appended(other.store),
+            ids=np.concatenate([self.ids, first_id + np.arange(len(other))]),
+            labels=labels,
+            classes=classes,
+            columns=joined_columns(self.columns, other.columns),
             notes=tuple(dict.fromkeys(self.notes + other.notes)),
             edited=True,
         )
 
-
-def _renumbered(names: np.ndarray, codes: np.ndarray) -> dict[str, Any]:
-    """`classes` and `labels` for samples that are called names[codes]."""
-    used = np.zeros(len(names), bool)
-    used[codes] = True
-    classes, places = encode_labels(np.where(used, names, ""))
-    return {"classes": classes, "labels": places[codes]}
-
-
-def encode_labels(labels: np.ndarray) -> tuple[tuple[str, ...], np.ndarray]:
-    """The classes in natural order (2 before 10), and each label's place among them."""
-    from natsort import natsorted, ns
-
-    if labels.dtype == object:
-        labels = np.array([label_text(label) for label in labels], str)
-    distinct, inverse = np.unique(labels, return_inverse=True)
-    texts = [label_text(value) for value in distinct.tolist()]
-    limits.require_within(len(texts), limits.CLASSES, "classes")
-    order = ns.REAL if labels.dtype.kind in "if" else ns.DEFAULT
-    # Natural order knows other scripts' numerals too, and would shuffle them in among 0 to 9.
-    classes = tuple(
-        sorted(natsorted(sorted(set(texts) - {""}), alg=order), key=lambda text: not text.isascii())
-    )
-    place = {text: index for index, text in enumerate(classes)}
-    return classes, np.array([place.get(text, UNLABELLED) for text in texts], np.int64)[inverse]
-
-
-def label_text(label: object) -> str:
-    """6, 6.0 and b"6" all name the class "6"; None and NaN name none."""
-    if isinstance(label, float | np.floating):
-        return "" if np.isnan(label) else str(int(label) if label.is_integer() else label)
-    return label.decode() if isinstance(label, bytes) else "" if label is None else str(label)
-
-
-def stack(samples: Sequence[np.ndarray] | np.ndarray) -> np.ndarray:
-    if isinstance(samples, np.ndarray) and samples.dtype != object:
-        return np.require(samples, requirements=["C", "W"])
-    if len({sample.shape for sample in samples}) == 1:
-        out = np.empty(
-            (len(samples), *samples[0].shape), np.result_type(*{s.dtype for s in samples})
-        )
-        for start in range(0, len(out), 2048):  # in pieces, since each holds the GIL
-            out[start : start + 2048] = list(samples[start : start + 2048])
-        return out
-    return np.fromiter(samples, object, len(samples))
-
-
-def digest(*parts: object) -> str:
-    """A 128-bit content hash of arrays and plain values."""
-    state = xxhash.xxh3_128()
-    for part in parts:
-        if not isinstance(part, np.ndarray):
-            state.update(repr(part).encode())
-            continue
-        for array in part if part.dtype == object else [part]:
-            state.update(f"{array.dtype.str}{array.shape}".encode())
-            state.update(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
-    return state.hexdigest()
+    def joined(self, other: "Dataset") -> "Dataset":
+        """As `appended`, but with all the samples copied into one array."""
+        both = self.appended(other)
+        samples = concatenated([self.samples, other.samples])
+        return replace(both, store=SampleStore.of(samples))

@@ -34,7 +34,10 @@ class ScanSettings(Parameters):
 
 @dataclass(frozen=True, eq=False)
 class Mark:
-    """One glyph on a page."""
+    """One glyph on a page.
+
+    Once it is in the data set it holds its sample's id, and the set alone has its label.
+    """
 
     box: Box
     ink: np.ndarray = field(repr=False)  # uint8, cleaned and straightened
@@ -44,10 +47,17 @@ class Mark:
     line: int = 0
     word: int = 0
     cell: tuple[int, int] | None = None  # row and column, in a form
+    sample: int | None = None
+    excluded: bool = False  # like the label of a sample, filled in from the set for showing
 
     @property
     def text(self) -> str:
         return self.label or self.reading
+
+    @property
+    def claimed(self) -> bool:
+        """Whether the user has labelled it or put it in the set."""
+        return bool(self.label) or self.sample is not None
 
     @property
     def doubtful(self) -> bool:
@@ -56,24 +66,29 @@ class Mark:
 
 @dataclass(frozen=True)
 class PageReading:
+    """What was read on one page: its `lines` of text, and its `glyphs` with their boxes."""
+
     file: str
     page: int  # from 1
     glyphs: Sequence[Mark]  # in reading order
 
     @property
     def lines(self) -> list[str]:
-        return [
-            " ".join(
-                "".join(mark.text or "?" for mark in word)
-                for _, word in groupby(line, lambda mark: mark.word)
-            )
-            for _, line in groupby(self.glyphs, lambda mark: mark.line)
-        ]
+        """The page's text. Words are apart by spaces, and an unread glyph is a question mark."""
+        lines = []
+        for _, line in groupby(self.glyphs, lambda mark: mark.line):
+            words = groupby(line, lambda mark: mark.word)
+            texts = ["".join(mark.text or "?" for mark in word) for _, word in words]
+            lines.append(" ".join(texts))
+        return lines
 
     def to_json(self) -> dict[str, Any]:
-        glyphs = [
-            {"box": list(mark.box), "label": mark.text, "confidence": round(mark.confidence, 4)}
-            | ({"row": mark.cell[0], "column": mark.cell[1]} if mark.cell else {})
-            for mark in self.glyphs
-        ]
+        """What `workbench read --json` prints for the page."""
+        glyphs = []
+        for mark in self.glyphs:
+            confidence = round(mark.confidence, 4)
+            glyph = {"box": list(mark.box), "label": mark.text, "confidence": confidence}
+            if mark.cell:
+                glyph["row"], glyph["column"] = mark.cell
+            glyphs.append(glyph)
         return {"file": self.file, "page": self.page, "lines": self.lines, "glyphs": glyphs}

@@ -1,14 +1,24 @@
 """What a plugin is, what it is given and what it returns."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 
 from workbench.core.dataset import SampleKind
+from workbench.core.decision import Scores
 from workbench.core.evidence import Barcode, Evidence
+from workbench.core.fingerprints import (
+    code_version,
+    digest,
+    file_states,
+    files_named_by,
+    is_plain,
+    unique_fingerprint,
+)
 from workbench.core.parameters import Parameters, parameter
 from workbench.core.series import Series, SeriesBatch
 
@@ -22,6 +32,38 @@ def _compute_now(_name: str, compute: Callable[[], Arrays]) -> Arrays:
     return compute()
 
 
+class Pool:
+    """The references' features, and work on them that does not depend on their labels.
+
+    The engine gives a subclass that keeps such work when samples are relabelled or added. A name
+    must therefore say everything, apart from the features, that the work depends on.
+    """
+
+    def __init__(self, features: Features) -> None:
+        self.features = features
+
+    def typical(self, count: int) -> Features:
+        """Up to `count` samples' features, from all over the set. An edit seldom changes which."""
+        return self.features[evenly_spread(len(self.features), count)]
+
+    def learnt(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
+        """What `compute` makes of `typical` samples alone."""
+        return compute()
+
+    def mapped(self, name: str, function: Callable[[Features], np.ndarray]) -> np.ndarray:
+        """A row for each reference, from a function that treats each sample by itself."""
+        return function(self.features)
+
+    def remembered(self, name: str, compute: Callable[[], Any]) -> Any:
+        """What `compute` makes of all the features. It is kept in memory only."""
+        return compute()
+
+
+def evenly_spread(total: int, count: int) -> np.ndarray:
+    """Up to `count` positions from 0 to `total` - 1."""
+    return np.linspace(0, total - 1, min(total, count)).astype(np.int64)
+
+
 @dataclass(frozen=True)
 class References:
     """What a classifier learns from. Every class has at least one reference."""
@@ -33,36 +75,20 @@ class References:
     seed: int = 0
     picture_shape: tuple[int, ...] | None = None  # set when the vectors are flattened pictures
     cached: Callable[[str, Callable[[], Arrays]], Arrays] = _compute_now
-    """`cached(name, compute)` keeps a slow fit on disk. Put the parameters it uses in the name."""
+    """`cached(name, compute)` keeps a slow fit on disk, for these references and parameters."""
+    pool: Pool | None = None
 
 
 @dataclass(frozen=True)
 class Queries:
+    """The samples that a model is asked to read."""
+
     features: Features
     allowed: np.ndarray  # [query, class]: False where a gate shut the class out
     itself: np.ndarray  # the reference that a query is, and must not be matched with; or -1
 
     def __len__(self) -> int:
         return len(self.allowed)
-
-
-@dataclass(frozen=True)
-class Scores:
-    """A value per query and class. Non-finite values never win."""
-
-    values: np.ndarray
-    meaning: str = "score"
-    higher_wins: bool = True
-    costs: np.ndarray | None = None  # distance to each class; breaks ties and gives the margin
-    nearest: np.ndarray | None = None  # [query, class]: the reference at that distance, or -1
-
-    @classmethod
-    def from_logits(cls, logits: np.ndarray, allowed: np.ndarray, meaning: str) -> "Scores":
-        """Probabilities among the allowed classes."""
-        logits = np.where(allowed, logits.astype(np.float64), -np.inf)
-        behind = logits.max(1, keepdims=True) - logits
-        odds = np.exp(-behind)
-        return cls(odds / odds.sum(1, keepdims=True), meaning, costs=1 + behind / 4)
 
 
 @dataclass(frozen=True)
@@ -89,8 +115,34 @@ class Plugin(Parameters):
     name: ClassVar[str]
     stage: ClassVar[str]
 
+    def files_read(self) -> Iterable[Path]:
+        """Files or folders that its results depend on. Cached results go when one changes.
+
+        Paths that stand in its parameters or its source are found without this.
+        """
+        return ()
+
+    def source_fingerprint(self) -> str:
+        """Changes with its code and with the files that it reads."""
+        named = files_named_by(type(self), [value for _, value in self])
+        declared = [Path(path) for path in self.files_read()]
+        return digest(code_version(type(self)), file_states([*named, *declared]))
+
+    def fingerprint(self) -> str:
+        """Changes with its parameters, its code and the files that it reads."""
+        return self.fingerprint_without(())
+
+    def fingerprint_without(self, ignored: Collection[str]) -> str:
+        """As `fingerprint`, for work that some of the parameters have no part in."""
+        values = {name: value for name, value in self if name not in ignored}
+        if not is_plain(values):  # such as a scikit-learn estimator
+            return unique_fingerprint()
+        return digest(values, self.source_fingerprint())
+
 
 class Representation(Plugin):
+    """Turns a sample into the features that a classifier compares."""
+
     stage = "representation"
     takes: ClassVar[SampleKind] = "image"
     makes: ClassVar[FeatureKind]
@@ -114,9 +166,11 @@ class Model(ABC):
     notes: Sequence[str] = ()  # what fitting had to adapt, for the user
 
     @abstractmethod
-    def score(self, queries: Queries) -> Scores: ...
+    def score(self, queries: Queries) -> Scores:
+        """A value for each query and each class of the references."""
 
     def explain(self, question: Question) -> Sequence[Evidence]:
+        """What to show of why one query was read as it was."""
         return ()
 
     def neighbours(self, query: Queries, count: int) -> tuple[np.ndarray, np.ndarray] | None:
@@ -125,11 +179,14 @@ class Model(ABC):
 
 
 class Classifier(Plugin):
+    """Learns a `Model` from labelled references."""
+
     stage = "classifier"
     takes: ClassVar[FeatureKind]  # one that takes vectors is given images too, flattened to 0..1
 
     @abstractmethod
-    def fit(self, references: References) -> Model: ...
+    def fit(self, references: References) -> Model:
+        """A model of these references. The same references and seed must give the same model."""
 
     def compare(self, query: Glyph, reference: Glyph) -> Evidence | Sequence[Evidence]:
         """How this classifier measures one glyph against another, if it does."""
@@ -158,16 +215,19 @@ class Gate(Plugin):
         """[picture, number]: a few whole numbers for each picture, given before normalisation."""
 
     def explain(self, picture: np.ndarray, reference: np.ndarray | None) -> Barcode | None:
+        """The barcode that the signature was read from, if it was."""
         return None
 
 
 def batch_of(encoded: Sequence[np.ndarray | Series], kind: FeatureKind) -> Features:
+    """The features of single samples as one batch."""
     if kind == "series":
         return SeriesBatch.of([one.values if isinstance(one, Series) else one for one in encoded])
     return np.array(encoded, np.uint8 if kind == "image" else np.float32)
 
 
 def as_vectors(features: np.ndarray) -> np.ndarray:
+    """Pictures flattened and scaled to 0..1; vectors as they are."""
     if features.ndim == 2:
         return features
     return np.multiply(features.reshape(len(features), -1), np.float32(1 / 255), dtype=np.float32)

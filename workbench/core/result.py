@@ -1,6 +1,5 @@
 """What an evaluation found."""
 
-import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -8,21 +7,22 @@ from typing import Any, Literal
 import numpy as np
 
 from workbench.core.dataset import Dataset
+from workbench.core.decision import UNREAD, Decision
 from workbench.core.evidence import Table
 from workbench.core.spec import PipelineSpec, Protocol
+from workbench.core.statistics import effective_count, wilson_interval
 
-UNREAD = -1
 SplitKind = Literal["given", "random", "grouped"]
 
 READING = np.dtype(
     [
-        ("index", np.int64),  # in the data set
+        ("index", np.int64),  # the position in the data set, as that was when it was evaluated
         ("truth", np.int64),
         ("predicted", np.int64),  # UNREAD where a stage failed or no class had a finite score
         ("runner_up", np.int64),
-        ("margin", np.float64),  # the lead over the runner-up, from 0 (a tie) to 1
+        ("margin", np.float64),  # from 0 (a tie) to 1; NaN if there were no scores
         ("cost", np.float64),  # distance to the winner's nearest reference, or NaN
-        ("nearest", np.int64),  # that reference, or -1
+        ("nearest", np.int64),  # that reference's position, or -1
         ("ungated", np.int64),  # what would have been predicted without the gate
     ]
 )
@@ -32,9 +32,44 @@ def blank_readings(count: int) -> np.ndarray:
     return np.full(count, np.array((-1, -1, UNREAD, UNREAD, 0, np.nan, -1, UNREAD), READING))
 
 
+def readings_of(decision: Decision, classes: np.ndarray, references: np.ndarray) -> np.ndarray:
+    """A decision as READINGs, without index and truth.
+
+    `classes` and `references` give the set's own numbers for those that the model knows.
+    """
+    class_of = np.append(classes, UNREAD)
+    readings = blank_readings(len(decision.allowed))
+    readings["predicted"] = class_of[decision.predicted]
+    readings["runner_up"] = class_of[decision.runner_up]
+    readings["ungated"] = class_of[(decision.ungated or decision).predicted]
+    readings["margin"] = decision.margin
+    readings["cost"] = decision.cost
+    matched = decision.nearest >= 0
+    readings["nearest"][matched] = references[decision.nearest[matched]]
+    return readings
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """`readings` has a READING for each tested sample. Classes are indices into `labels`."""
+    """How well a pipeline read a data set. `wb.evaluate` returns one.
+
+    Attributes
+    ----------
+    accuracy, interval
+        The share that was read right, and its 95 % interval.
+    confusion, precision, recall
+        By class, in the order of `labels`.
+    errors, predictions
+        The positions of the misread samples; and what each tested sample was read as.
+    readings : structured ndarray
+        A row for each tested sample. Its classes are places in `labels`.
+    split : {"given", "random", "grouped"}
+        How the tested samples were chosen. `held_out` says it in words.
+    failures : dict
+        Why each sample that could not be read was not, by position.
+    notes : tuple of str
+        What to know before trusting the figure.
+    """
 
     readings: np.ndarray
     labels: tuple[str, ...]
@@ -42,12 +77,17 @@ class Result:
     spec: PipelineSpec | None  # None: the predictions were made elsewhere
     protocol: Protocol
     data_name: str
-    fingerprint: str
+    fingerprint: str  # of the data set
+    ids: np.ndarray  # of the sample at each position of the data set
+    held_out: str = ""
+    plugins: str = ""  # the fingerprint of any plugins of the user's
     failures: dict[int, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     gate_table: Table | None = None
-    groups: np.ndarray | None = None  # a number for each sample of the set, if any were grouped
-    random_accuracy: float | None = None  # what a split that ignores those groups would claim
+    groups: np.ndarray | None = None  # by position: what was kept together, or found to be copies
+    units: np.ndarray | None = None  # by position: what counts once in an interval or a test
+    random_accuracy: float | None = None  # what a split that ignores the groups would claim
+    cautious_accuracy: float | None = None  # with possible copies kept together as well
     seconds: float = 0.0
     dataset: Dataset | None = None
 
@@ -64,13 +104,29 @@ class Result:
         return float(self.correct.mean()) if self.count else 0.0
 
     @property
+    def accuracy_range(self) -> tuple[float, float] | None:
+        """Where the accuracy lies, for a set whose copies cannot be told from look-alikes."""
+        if self.cautious_accuracy is None:
+            return None
+        low, high = sorted((self.cautious_accuracy, self.accuracy))
+        return low, high
+
+    @property
+    def tested_units(self) -> np.ndarray:
+        """A number for each reading, shared by those that are not independent."""
+        positions = self.readings["index"]
+        return positions if self.units is None else self.units[positions]
+
+    @cached_property
     def interval(self) -> tuple[float, float]:
-        """Wilson's 95 % interval."""
-        return wilson_interval(self.accuracy, self.count)
+        """Wilson's 95 % interval, widened as far as the members of a group fail together."""
+        count = effective_count(self.correct, self.tested_units)
+        low, high = self.accuracy_range or (self.accuracy, self.accuracy)
+        return wilson_interval(low, count)[0], wilson_interval(high, count)[1]
 
     @property
     def errors(self) -> np.ndarray:
-        """Indices, in the data set, of the samples that were not read right."""
+        """Positions, in the data set, of the samples that were not read right."""
         return self.readings["index"][~self.correct]
 
     @property
@@ -78,12 +134,23 @@ class Result:
         """As text; empty for a sample that was not read."""
         return np.array([*self.labels, ""])[self.readings["predicted"]]
 
+    @property
+    def has_margins(self) -> bool:
+        """False for imported labels that came without scores."""
+        return not np.isnan(self.readings["margin"]).any()
+
+    @property
+    def columns_read(self) -> np.ndarray:
+        """Each reading's column in `counts`."""
+        predicted = self.readings["predicted"]
+        return np.where(predicted == UNREAD, len(self.labels), predicted)
+
     @cached_property
     def counts(self) -> np.ndarray:
         """The confusion matrix with one more column, for the samples that were not read."""
-        size = len(self.labels)
-        cells = self.readings["truth"] * (size + 1) + self.readings["predicted"] % (size + 1)
-        return np.bincount(cells, minlength=size * (size + 1)).reshape(size, size + 1)
+        rows = len(self.labels)
+        cells = self.readings["truth"] * (rows + 1) + self.columns_read
+        return np.bincount(cells, minlength=rows * (rows + 1)).reshape(rows, rows + 1)
 
     @property
     def confusion(self) -> np.ndarray:
@@ -102,9 +169,9 @@ class Result:
     def gate_effect(self) -> tuple[int, int]:
         """How many errors the gate caused, and how many it prevented."""
         right_without = self.readings["ungated"] == self.readings["truth"]
-        return int((right_without & ~self.correct).sum()), int(
-            (~right_without & self.correct).sum()
-        )
+        caused = right_without & ~self.correct
+        prevented = self.correct & ~right_without
+        return int(caused.sum()), int(prevented.sum())
 
     @cached_property
     def group_lists(self) -> list[list[int]]:
@@ -113,9 +180,11 @@ class Result:
 
     def rejection_curve(self, steps: int = 400) -> tuple[np.ndarray, np.ndarray]:
         """The share rejected, least margin first, and the accuracy of the rest."""
-        right = self.correct[np.lexsort((self.readings["cost"], -self.readings["margin"]))].cumsum()
-        kept = np.unique(np.linspace(max(1, self.count // 2), self.count, steps).astype(int))[::-1]
-        return 1 - kept / self.count, right[kept - 1] / kept
+        surest_first = np.lexsort((self.readings["cost"], -self.readings["margin"]))
+        right_so_far = self.correct[surest_first].cumsum()
+        half = max(1, self.count // 2)
+        kept = np.unique(np.linspace(half, self.count, steps).astype(int))[::-1]
+        return 1 - kept / self.count, right_so_far[kept - 1] / kept
 
     def troublemakers(self) -> tuple[np.ndarray, np.ndarray]:
         """The references that were nearest in an error, and how often, the worst first."""
@@ -126,19 +195,31 @@ class Result:
 
     def cell(self, truth: int, predicted: int) -> np.ndarray:
         """The readings behind one cell of `counts`."""
-        column = self.readings["predicted"] % (len(self.labels) + 1)
-        return self.readings[(self.readings["truth"] == truth) & (column == predicted)]
+        in_row = self.readings["truth"] == truth
+        return self.readings[in_row & (self.columns_read == predicted)]
 
     def first(self, count: int) -> "Result":
         return replace(self, readings=self.readings[:count].copy())
 
     def to_json(self) -> dict[str, Any]:
+        """What `workbench evaluate --json` prints."""
+        gate = None
+        if self.gate_table:
+            caused, prevented = self.gate_effect
+            gate = {
+                "caused": caused,
+                "prevented": prevented,
+                "columns": self.gate_table.columns,
+                "rows": self.gate_table.rows,
+            }
         return {
             "accuracy": self.accuracy,
+            "accuracy_range": list(self.accuracy_range) if self.accuracy_range else None,
             "count": self.count,
             "labels": list(self.labels),
             "confusion": self.confusion.tolist(),
             "split": self.split,
+            "held_out": self.held_out,
             "random_accuracy": self.random_accuracy,
             "groups": self.group_lists,
             "interval": list(self.interval),
@@ -146,41 +227,27 @@ class Result:
             "recall": self.recall,
             "failures": [{"index": k, "reason": why} for k, why in sorted(self.failures.items())],
             "notes": list(self.notes),
-            "pipeline": self.spec and self.spec.plain(),
+            "pipeline": self.spec.plain() if self.spec else None,
             "protocol": self.protocol.model_dump(),
             "fingerprint": self.fingerprint,
             "seconds": self.seconds,
-            "gate": self.gate_table
-            and {
-                "caused": self.gate_effect[0],
-                "prevented": self.gate_effect[1],
-                "columns": self.gate_table.columns,
-                "rows": self.gate_table.rows,
-            },
+            "gate": gate,
         }
 
     def __repr__(self) -> str:
-        return (
-            f"Result({self.accuracy:.2%} of {self.count:,} in {self.data_name}, {self.split} split)"
-        )
+        figure = " to ".join(f"{share:.2%}" for share in self.accuracy_range or [self.accuracy])
+        return f"Result({figure} of {self.count:,} in {self.data_name}, {self.split} split)"
 
 
 def as_lists(groups: np.ndarray) -> list[list[int]]:
-    """The groups that have several members, the largest first."""
-    order = np.argsort(groups, kind="stable")
-    order = order[np.bincount(groups)[groups[order]] > 1]
-    lists = np.split(order, np.flatnonzero(np.diff(groups[order])) + 1) if len(order) else []
-    return sorted(
-        (members.tolist() for members in lists), key=lambda members: (-len(members), members[0])
-    )
-
-
-def wilson_interval(share: float, count: int) -> tuple[float, float]:
-    if not count:
-        return 0.0, 1.0
-    pull = 1.959964**2 / count
-    centre, half = share + pull / 2, math.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    return max(0.0, (centre - half) / (1 + pull)), min(1.0, (centre + half) / (1 + pull))
+    """The positions in each group that has several members, the largest group first."""
+    shared = np.flatnonzero(np.bincount(groups)[groups] > 1)
+    if not len(shared):
+        return []
+    ordered = shared[np.argsort(groups[shared], kind="stable")]
+    boundaries = np.flatnonzero(np.diff(groups[ordered])) + 1
+    lists = [members.tolist() for members in np.split(ordered, boundaries)]
+    return sorted(lists, key=lambda members: (-len(members), members[0]))
 
 
 def _shares(parts: np.ndarray, wholes: np.ndarray) -> list[float | None]:

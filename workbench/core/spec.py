@@ -65,7 +65,8 @@ class PipelineSpec(Parameters):
     def changed(self, settings: Mapping[str, Any]) -> "PipelineSpec":
         """Apply {"stage.parameter": value}. {"stage": name} swaps in a plugin at its defaults."""
         stages = {stage: dict(getattr(self, stage)) for stage in PIPELINE_STAGES}
-        for key in sorted(settings, key=lambda key: "." in key and not key.endswith(".plugin")):
+        # A plugin is swapped before its parameters are set.
+        for key in sorted(settings, key=_names_a_parameter):
             stage, _, name = key.partition(".")
             value = settings[key]
             if stage not in stages or (stage == "normalise" and not name):
@@ -78,6 +79,10 @@ class PipelineSpec(Parameters):
             elif value != stages[stage].get("plugin"):
                 stages[stage] = {} if value in (None, "none") else {"plugin": value}
         return self.model_copy(update=stages)
+
+
+def _names_a_parameter(key: str) -> bool:
+    return "." in key and not key.endswith(".plugin")
 
 
 class Protocol(Parameters):

@@ -1,75 +1,132 @@
-"""The functions behind `import workbench as wb`."""
+"""The functions behind `import workbench as wb` that load, evaluate and compare."""
 
 import os
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from itertools import islice
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from workbench.core import limits
-from workbench.core.dataset import Dataset, digest, stack
+from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
-from workbench.core.page import PageReading, ScanSettings
+from workbench.core.findings import Audit, Point
+from workbench.core.fingerprints import digest
 from workbench.core.result import Result
 from workbench.core.spec import PipelineSpec, Protocol
-from workbench.engine.analysis.audit import Audit, audit_dataset
+from workbench.engine.analysis.audit import audit_dataset
 from workbench.engine.analysis.comparison import RunComparison, compare_results
-from workbench.engine.analysis.sweep import Point, run_sweep
+from workbench.engine.analysis.sweep import run_sweep
 from workbench.engine.evaluation.experiment import Experiment
-from workbench.engine.pages.reader import READER_DATA, READER_PRESET, PageReader
 from workbench.engine.pipelines.estimator import Pipeline
 from workbench.io.datasets.arrays import dataset_of
 from workbench.io.datasets.options import ReadOptions
 from workbench.io.datasets.reading import read_dataset, with_test_part
 from workbench.io.datasets.writers import write_dataset
-from workbench.io.pictures.decoding import flattened, read_pages, to_bytes
-from workbench.io.presets import DEFAULT_PRESET, read_spec
+from workbench.io.presets import read_spec
+from workbench.kinds import PICTURES, kind_named
 
 Data = Dataset | str | Path | tuple[Any, Any]
 PipelineLike = Pipeline | PipelineSpec | str | Path
+Settings = Mapping[str, Any]
 
 
 def load_dataset(source: Data, test: Data | None = None, **options: Any) -> Dataset:
-    """A bundled name, a path, or (samples, labels) arrays; `test` becomes the set's test part.
+    """Read a data set.
 
-    `options` are `kind` ("image" or "series"), `label_column` and `transpose`.
+    Parameters
+    ----------
+    source : str, Path, (samples, labels) or Dataset
+        A bundled set ("mnist", "printed" or "digits"), a file, a folder, or arrays. Pixels may be
+        on any scale, and dark on light or light on dark.
+    test : optional
+        A second source, which becomes the set's test part.
+    kind : {"auto", "image", "series"}
+        What a row of numbers is. "auto" takes a square count of them for a picture.
+    label_column : str
+        Where a table has its labels: "auto", "first", "last", "none" or a column's name.
+    transpose : bool
+        Swap each picture's rows and columns.
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
+    >>> mnist = wb.load_dataset("mnist")
+    >>> mnist.samples.shape, str(mnist.texts[0])
+    ((70000, 28, 28), '5')
     """
     reading = ReadOptions.checked(options, "load_dataset")
     if isinstance(source, str | os.PathLike):
-        source = read_dataset(source, reading)
+        dataset = read_dataset(source, reading)
     elif isinstance(source, tuple | list) and len(source) == 2:
-        source = dataset_of(*source, kind=reading.kind)
-    elif not isinstance(source, Dataset):
-        raise WorkbenchError(
-            f"Data is a name, a path or (samples, labels), not {type(source).__name__}"
-        )
-    return source if test is None else with_test_part(source, load_dataset(test, **options))
+        dataset = dataset_of(*source, kind=reading.kind)
+    elif isinstance(source, Dataset):
+        dataset = replace(source, store=source.store.refreshed())
+    else:
+        given = type(source).__name__
+        raise WorkbenchError(f"Data is a name, a path or (samples, labels), not {given}")
+    if test is None:
+        return dataset
+    return with_test_part(dataset, load_dataset(test, **options))
 
 
 def load_pipeline(
-    source: PipelineLike = DEFAULT_PRESET["image"], settings: Mapping[str, Any] | None = None
+    source: PipelineLike = PICTURES.default_preset, settings: Settings | None = None
 ) -> Pipeline:
-    """A preset or a pipeline file, with `settings` such as {"classifier.radius": 4}."""
+    """Make a pipeline from a preset or a file.
+
+    Parameters
+    ----------
+    source : str, Path or Pipeline
+        A preset's name, or a TOML or JSON pipeline file. `workbench plugins` lists the presets.
+    settings : dict, optional
+        Changes to it. "stage.name" sets a parameter, and "stage" swaps in another plugin.
+        "classifier" may also be a scikit-learn classifier.
+
+    Returns
+    -------
+    Pipeline
+        It can be given to `evaluate`, or used as a scikit-learn classifier.
+
+    Examples
+    --------
+    >>> wb.load_pipeline("contour-dtw", {"classifier.radius": 4})
+    Pipeline(contour-dtw, radius 4)
+    """
+    if isinstance(source, str | os.PathLike):
+        source = read_spec(source)
+    if isinstance(source, PipelineSpec):
+        source = Pipeline(source)
     if not isinstance(source, Pipeline):
-        source = Pipeline(source if isinstance(source, PipelineSpec) else read_spec(source))
+        raise WorkbenchError(
+            f"A pipeline is a preset's name or a path, not {type(source).__name__}"
+        )
     return source.changed(settings or {})
+
+
+def pipeline_for(
+    dataset: Dataset, pipeline: PipelineLike | None, settings: Settings | None = None
+) -> Pipeline:
+    """The given pipeline, or else the default one for this kind of data."""
+    return load_pipeline(pipeline or kind_named(dataset.kind).default_preset, settings)
 
 
 def experiment_of(
     data: Data,
     pipeline: PipelineLike | None = None,
     test: Data | None = None,
-    settings: Mapping[str, Any] | None = None,
+    settings: Settings | None = None,
     **protocol: Any,
 ) -> Experiment:
+    """From the arguments that `evaluate` takes."""
     checked = Protocol.checked(protocol, "evaluate")
-    chosen = None if pipeline is None else load_pipeline(pipeline, settings)
+    if pipeline is not None:
+        load_pipeline(pipeline, settings)  # a mistake in it is found before the data is read
     dataset = load_dataset(data, test)
-    chosen = chosen or load_pipeline(DEFAULT_PRESET[dataset.kind], settings)
-    return Experiment(dataset, chosen.spec, checked)
+    return Experiment(dataset, pipeline_for(dataset, pipeline, settings).spec, checked)
 
 
 def evaluate(
@@ -77,7 +134,7 @@ def evaluate(
     pipeline: PipelineLike | None = None,
     *,
     test: Data | None = None,
-    settings: Mapping[str, Any] | None = None,
+    settings: Settings | None = None,
     folds: int | None = None,
     groups: str = "auto",
     per_class: int | None = None,
@@ -85,35 +142,90 @@ def evaluate(
     seed: int = 0,
     validation: bool = False,
 ) -> Result:
-    """Score a pipeline on a set's own test part, or by cross-validation if it has none."""
-    protocol = {
-        "folds": folds,
-        "groups": groups,
-        "per_class": per_class,
-        "limit": limit,
-        "seed": seed,
-    }
-    return experiment_of(
-        data, pipeline, test, settings, validation=validation, **protocol
-    ).evaluate()
+    """Score a pipeline on a set's own test part, or by cross-validation if it has none.
 
+    Parameters
+    ----------
+    data
+        Anything that `load_dataset` takes.
+    pipeline : optional
+        Anything that `load_pipeline` takes. The default is "contour-dtw", or "dtw" for series.
+    test : optional
+        A second set to test on.
+    settings : dict, optional
+        Changes to the pipeline, such as {"classifier.radius": 4}.
+    folds : int, optional
+        Cross-validate the whole set in this many folds. A set without a test part gets 5.
+    groups : str
+        What stays together in one fold. "auto" is the set's own groups and any copies, "none" is
+        nothing, and any other text is a regular expression on the file names.
+    per_class : int, optional
+        Learn from only this many references of each class.
+    limit : int, optional
+        Test only this many samples.
+    seed : int
+        Decides the folds and every random draw.
+    validation : bool
+        Leave the test part out, and cross-validate the rest. Use it while choosing parameters.
 
-def best_preset(dataset: Dataset) -> str:
-    return READER_PRESET if dataset.kind == "image" else DEFAULT_PRESET["series"]
+    Returns
+    -------
+    Result
+        A sample that could not be read counts as an error.
+
+    Examples
+    --------
+    >>> result = wb.evaluate("mnist", "template")
+    >>> result.accuracy, len(result.errors)
+    (0.8205, 1795)
+    """
+    experiment = experiment_of(
+        data,
+        pipeline,
+        test,
+        settings,
+        folds=folds,
+        groups=groups,
+        per_class=per_class,
+        limit=limit,
+        seed=seed,
+        validation=validation,
+    )
+    return experiment.evaluate()
 
 
 def audit(
     data: Data,
     pipeline: PipelineLike | None = None,
     *,
-    settings: Mapping[str, Any] | None = None,
+    settings: Settings | None = None,
+    groups: str = "auto",
     seed: int = 0,
 ) -> Audit:
-    """Likely wrong labels, duplicates and outliers; for pictures, by `elastic` unless told."""
+    """Find likely wrong labels, duplicates and outliers.
+
+    Each label is judged by a model that saw neither that sample nor the rest of its group.
+
+    Parameters
+    ----------
+    data, settings, groups, seed
+        As for `evaluate`.
+    pipeline : optional
+        The default is "elastic", or "dtw" for series. Outliers need one that measures distances.
+
+    Returns
+    -------
+    Audit
+        `suspects`, the most suspect first; `groups` of copies; `outliers`; `unreadable`; `notes`.
+
+    Examples
+    --------
+    >>> for suspect in wb.audit("printed").suspects[:3]:
+    ...     print(suspect.index, suspect.label, suspect.suggested)
+    """
     dataset = load_dataset(data)
-    return audit_dataset(
-        dataset, load_pipeline(pipeline or best_preset(dataset), settings).spec, seed
-    )
+    chosen = load_pipeline(pipeline or kind_named(dataset.kind).best_preset, settings)
+    return audit_dataset(dataset, chosen.spec, seed, groups)
 
 
 def sweep(
@@ -122,88 +234,80 @@ def sweep(
     values: Sequence[Any],
     pipeline: PipelineLike | None = None,
     *,
-    settings: Mapping[str, Any] | None = None,
+    settings: Settings | None = None,
     scheduler: str | None = None,
     **protocol: Any,
 ) -> list[Point]:
-    """Cross-validate each value of "stage.name" or of "per_class", leaving any test part out."""
-    return run_sweep(
-        experiment_of(data, pipeline, None, settings, **protocol), parameter, values, scheduler
-    )
+    """Cross-validate each value of one parameter, leaving any test part out.
+
+    Finished points are cached, so a sweep that was interrupted resumes.
+
+    Parameters
+    ----------
+    data, pipeline, settings, folds, groups, per_class, limit, seed
+        As for `evaluate`.
+    parameter : str
+        "stage.name", or "per_class" for the number of references of each class.
+    values : sequence
+    scheduler : str, optional
+        The address of a Dask scheduler to run on.
+
+    Returns
+    -------
+    list of Point
+        One for each value, with its `value` and its `result`.
+
+    Examples
+    --------
+    >>> for point in wb.sweep("printed", "classifier.neighbours", [1, 3], "knn"):
+    ...     print(point.value, point.result.accuracy)
+    """
+    experiment = experiment_of(data, pipeline, None, settings, **protocol)
+    return run_sweep(experiment, parameter, values, scheduler)
 
 
 def compare(first: Result, second: Result) -> RunComparison:
-    """What the second run fixed and broke, and McNemar's test."""
+    """Find what a second evaluation of the same samples fixed and broke.
+
+    Parameters
+    ----------
+    first, second : Result
+        Only samples that both tested are compared, against the second's labels.
+
+    Returns
+    -------
+    RunComparison
+        `fixed` and `broke` are places in `indices`, which has the samples' positions. `p_value`
+        is McNemar's exact test, and `difference` is that of the two confusion matrices.
+
+    Examples
+    --------
+    >>> change = wb.compare(wb.evaluate("printed", "knn"), wb.evaluate("printed", "elastic"))
+    >>> len(change.fixed), len(change.broke), change.p_value
+    """
     if first.dataset is not None and second.dataset is not None:
-        shared = slice(min(len(first.dataset), len(second.dataset)))
-        if digest(stack(first.dataset.samples[shared])) != digest(
-            stack(second.dataset.samples[shared])
-        ):
-            raise WorkbenchError(
-                f"{first.data_name} and {second.data_name} are not the same samples"
-            )
+        shared = np.arange(min(len(first.dataset), len(second.dataset)))
+        if digest(first.dataset.store.take(shared)) != digest(second.dataset.store.take(shared)):
+            names = f"{first.data_name} and {second.data_name}"
+            raise WorkbenchError(f"{names} are not the same samples")
+    # Two sets that were loaded apart share no ids, so the samples are matched by position.
+    first, second = (replace(run, ids=np.arange(len(run.ids))) for run in (first, second))
     return compare_results(first, second)
 
 
 def save_dataset(data: Data, path: str | Path) -> None:
-    """As npz or CSV, by the suffix; with none, as class folders."""
+    """Write a data set, without its excluded samples.
+
+    Parameters
+    ----------
+    data
+        Anything that `load_dataset` takes.
+    path : str or Path
+        A .npz file keeps everything. A .csv file keeps labels, groups and the split. A name
+        without a suffix becomes a new folder, with a folder of pictures for each class.
+
+    Examples
+    --------
+    >>> wb.save_dataset("printed", "printed.npz")
+    """
     write_dataset(load_dataset(data), Path(path))
-
-
-def page_reader(
-    pipeline: PipelineLike | None = None,
-    train: Data | None = None,
-    settings: Mapping[str, Any] | None = None,
-) -> PageReader:
-    """Loaded once, it reads any number of pages. `settings` may also hold "scan.…" keys."""
-    settings = settings or {}
-    scanning = {
-        key.removeprefix("scan."): value
-        for key, value in settings.items()
-        if key.startswith("scan.")
-    }
-    others = {key: value for key, value in settings.items() if not key.startswith("scan.")}
-    checked = ScanSettings.checked(scanning, "scan")
-    spec = load_pipeline(pipeline or READER_PRESET, others).spec
-    if train is None and spec.plain() == spec.model_dump():
-        return _default_reader(spec.model_dump_json(), checked)
-    references = load_dataset(READER_DATA if train is None else train)
-    if references.kind != "image":
-        raise WorkbenchError(f"{references.name} holds series, but pages are read by pictures")
-    return PageReader(experiment_of(references, spec), checked)
-
-
-@lru_cache(maxsize=1)
-def _default_reader(spec: str, settings: ScanSettings) -> PageReader:
-    return PageReader(experiment_of(READER_DATA, PipelineSpec.model_validate_json(spec)), settings)
-
-
-def read_page(
-    image: str | Path | np.ndarray,
-    pipeline: PipelineLike | None = None,
-    *,
-    train: Data | None = None,
-    page: int = 1,
-    settings: Mapping[str, Any] | None = None,
-) -> PageReading:
-    """Read one page of a picture file or PDF, or a grey, RGB or RGBA array."""
-    if isinstance(image, str | os.PathLike):
-        pixels = next(islice(read_pages(Path(image)), page - 1, None), None) if page > 0 else None
-        if pixels is None:
-            raise WorkbenchError(f"{image} has no page {page}")
-        return page_reader(pipeline, train, settings).read(pixels, str(image), page)
-    pixels = np.asarray(image)
-    if (
-        pixels.ndim < 2
-        or pixels.shape[2:] not in ((), (3,), (4,))
-        or not pixels.size
-        or pixels.dtype.kind not in "fiub"
-    ):
-        raise WorkbenchError(
-            f"A page is a grey, RGB or RGBA array, not one of shape {pixels.shape}"
-        )
-    limits.require_within(pixels.shape[0] * pixels.shape[1], limits.PIXELS, "pixels")
-    pixels = np.ascontiguousarray(
-        flattened(pixels if pixels.dtype == np.uint8 else to_bytes(pixels))
-    )
-    return page_reader(pipeline, train, settings).read(pixels)

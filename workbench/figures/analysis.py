@@ -1,12 +1,13 @@
 """Views across runs: rejection, differences and sweeps."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
+from workbench.core.findings import Point
 from workbench.core.result import Result
 from workbench.engine.analysis.comparison import RunComparison
-from workbench.engine.analysis.sweep import Point
 from workbench.figures.actions import OpenPoint
 from workbench.figures.confusion import percent
 from workbench.figures.model import (
@@ -24,6 +25,8 @@ from workbench.figures.model import (
     strokes,
     xy,
 )
+
+_WIDEST_SPAN = 30  # times the small values; past it, those would crowd together
 
 
 def rejection_figure(result: Result) -> Figure:
@@ -45,7 +48,8 @@ def rejection_figure(result: Result) -> Figure:
 
 
 def difference_figure(comparison: RunComparison) -> Figure:
-    difference, labels = comparison.difference, comparison.labels
+    difference = comparison.difference
+    labels = comparison.labels
     better = np.where(np.eye(len(labels)) > 0, difference, -difference)
     reach = max(1, int(np.abs(difference).max()))
     scale = Scale("signed", -reach, reach, "A better … B better")
@@ -53,11 +57,9 @@ def difference_figure(comparison: RunComparison) -> Figure:
 
     def tip(x: float, y: float) -> str:
         cell = cell_at(difference.shape, x, y)
-        return (
-            f"True {labels[cell[0]]}, read {labels[cell[1]]}: {difference[cell]:+} in B"
-            if cell
-            else ""
-        )
+        if cell is None:
+            return ""
+        return f"True {labels[cell[0]]}, read {labels[cell[1]]}: {difference[cell]:+} in B"
 
     return Figure(
         "Counts of B less those of A",
@@ -73,20 +75,27 @@ def difference_figure(comparison: RunComparison) -> Figure:
         "true class",
         labels,
         labels,
+        square=True,
         downward=True,
         bar=scale,
         tip=tip,
     )
 
 
+def _fit_a_number_line(values: Sequence[Any]) -> bool:
+    if not all(type(value) in (int, float) for value in values):
+        return False
+    lower_third = sorted(values)[len(values) // 3]
+    return max(values) < _WIDEST_SPAN * max(lower_third, 1e-9)
+
+
 def sweep_page(parameter: str, points: Sequence[Point]) -> FigurePage:
     """Numbers lie on a number line unless they span decades; then, like names, they are evenly spaced."""
     values = [point.value for point in points]
-    numeric = all(type(value) in (int, float) for value in values) and max(values) < 30 * max(
-        sorted(values)[len(values) // 3], 1e-9
-    )
+    numeric = _fit_a_number_line(values)
     x = np.array(values if numeric else range(len(values)), np.float64)
-    ticks, order = () if numeric else [str(value).lower() for value in values], x.argsort()
+    ticks = () if numeric else [str(value).lower() for value in values]
+    order = x.argsort()
     low, high = 100 * np.array([point.result.interval for point in points]).T
 
     def place_at(pointer: float) -> int:
@@ -110,10 +119,8 @@ def sweep_page(parameter: str, points: Sequence[Point]) -> FigurePage:
         )  # fmt: skip
 
     whiskers = strokes(xy(x, low), xy(x, high))
-    accuracies, seconds = (
-        [100 * p.result.accuracy for p in points],
-        [p.result.seconds for p in points],
-    )
+    accuracies = [100 * point.result.accuracy for point in points]
+    seconds = [point.result.seconds for point in points]
     return FigurePage(
         "Sweep",
         [

@@ -25,9 +25,25 @@ def percent(share: float | None, digits: int = 1) -> str:
     return "–" if share is None else f"{100 * share:.{digits}f} %"
 
 
+def accuracy_text(result: Result) -> str:
+    """A range, for a set whose copies cannot be told from look-alikes."""
+    if result.accuracy_range is None:
+        return percent(result.accuracy, 2)
+    low, high = result.accuracy_range
+    return f"{100 * low:.1f} to {percent(high)}"
+
+
 def headline(result: Result) -> str:
+    """The accuracy with its 95 % interval."""
     low, high = result.interval
-    return f"{percent(result.accuracy, 2)}  ({100 * low:.1f} to {100 * high:.1f})"
+    return f"{accuracy_text(result)}  ({100 * low:.1f} to {100 * high:.1f})"
+
+
+def split_text(result: Result) -> str:
+    """What was really held out, such as "grouped split of whole groups"."""
+    if result.split == "given":
+        return f"given split: {result.held_out}"
+    return f"{result.split} split of {result.held_out}"
 
 
 def cell_title(result: Result, cell: SelectCell) -> str:
@@ -59,7 +75,7 @@ def confusion_figure(result: Result, shares: bool, selected: SelectCell | None) 
     strong = errors > 0.65 * scale.high
     for colour, some in (("text", ~strong), ("ground", strong)):
         rows, columns = np.nonzero(some & (counts > 0))
-        texts = [f"{value:.{int(shares and value < 9.95)}f}" for value in values[rows, columns]]
+        texts = [_cell_text(value, shares) for value in values[rows, columns]]
         layers.append(Labels(xy(columns, rows), texts, colour, room=1))
     if selected:
         layers.append(Lines(box(selected.predicted, selected.truth), "cursor", 2.5))
@@ -76,11 +92,16 @@ def confusion_figure(result: Result, shares: bool, selected: SelectCell | None) 
         "true class",
         [*result.labels, UNREAD_NAME][: counts.shape[1]],
         result.labels,
+        square=True,
         downward=True,
         bar=scale,
         click=click,
         tip=lambda x, y: cell_title(result, cell) if (cell := click(x, y)) else "",
     )
+
+
+def _cell_text(value: float, is_share: bool) -> str:
+    return f"{value:.1f}" if is_share and value < 9.95 else f"{value:.0f}"
 
 
 def class_table(result: Result) -> Table:

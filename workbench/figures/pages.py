@@ -50,10 +50,12 @@ def evidence_pages(found: Iterable[Evidence], options: ViewOptions) -> list[Figu
     pages: dict[str, FigurePage] = {}
     for evidence in found:
         page = page_of(evidence, options)
-        note = " ".join(filter(None, [page.note, ILLUSTRATION * evidence.illustrates]))
+        note = f"{page.note} {ILLUSTRATION}".strip() if evidence.illustrates else page.note
         page = replace(page, title=evidence.title or page.title, note=note)
-        if pages.setdefault(page.title, page) is not page:
+        if page.title in pages:
             pages[page.title].rows += page.rows
+        else:
+            pages[page.title] = page
     for page in pages.values():
         if [len(row) for row in page.rows] == [4]:  # two by two fills a pane
             page.rows = [page.rows[0][:2], page.rows[0][2:]]
@@ -67,7 +69,8 @@ def explanation_pages(explanation: Explanation, options: ViewOptions) -> list[Fi
 
 def contrast_page(explanations: Sequence[Explanation], options: ViewOptions) -> FigurePage:
     """A row of each run's leading evidence for one sample."""
-    rows, verdicts = [], []
+    rows = []
+    verdicts = []
     for side, explanation in zip("AB", explanations):
         page = page_of(explanation.evidence[0], options)
         row = page.rows[0] + [panel for line in page.rows[1:2] for panel in line[-1:]]
@@ -87,6 +90,6 @@ def contrast_page(explanations: Sequence[Explanation], options: ViewOptions) -> 
         nearest = f", nearest {explanation.reference.title}" if explanation.reference else ""
         verdicts.append(
             f"{side} read {explanation.predicted or 'nothing'} "
-            f"(margin {explanation.reading['margin']:.2f}{nearest})"
+            f"(margin {explanation.decision.margin[0]:.2f}{nearest})"
         )
     return FigurePage("A and B", rows, readout=lambda _: "; ".join(verdicts))

@@ -11,12 +11,14 @@ from pathlib import Path
 import numpy as np
 
 import workbench_resources
+from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
 from workbench.core.evidence import Table
 from workbench.core.progress import report
 from workbench.core.result import Result
 from workbench.engine.evaluation.experiment import Experiment
-from workbench.engine.explaining.explanation import Subject, explain
+from workbench.engine.explaining.explanation import explain
+from workbench.engine.explaining.subject import Subject
 from workbench.engine.pipelines.stages import run_title
 from workbench.figures.confusion import (
     UNREAD_NAME,
@@ -24,17 +26,21 @@ from workbench.figures.confusion import (
     confusion_figure,
     headline,
     percent,
+    split_text,
 )
 from workbench.figures.model import FigurePage, ViewOptions, cell_text
 from workbench.figures.pages import evidence_pages
 from workbench.figures.sheets import samples_figure
 from workbench.io.files import naming, replacing
+from workbench.kinds import kind_named
 
 Render = Callable[[FigurePage, tuple[int, int]], bytes]
 """A page, at a size, as PNG."""
 
 EXPLAINED = 60
 _PICTURED = 600
+_ON_A_SHEET = 120
+_UNFOLDED = 3
 _PACKAGES = (
     "glyph-workbench",
     "numpy",
@@ -59,7 +65,7 @@ def _parts(result: Result, experiment: Experiment, render: Render) -> Iterator[s
     yield f"{_HEAD.read_text()}<title>{title}</title><h1>{title}</h1>"
     yield (
         f"<p><b>Accuracy {headline(result)}</b> with its 95 % interval: "
-        f"{len(result.errors):,} errors in {result.count:,}, {result.split} split.</p>"
+        f"{len(result.errors):,} errors in {result.count:,}, {escape(split_text(result))}.</p>"
     )
     if result.random_accuracy is not None:
         yield (
@@ -78,14 +84,7 @@ def _parts(result: Result, experiment: Experiment, render: Render) -> Iterator[s
     facts = {
         "Data": f"{result.data_name}, {len(experiment.dataset):,} samples",
         "Fingerprint": result.fingerprint,
-        **{
-            name.replace("_", " ").capitalize(): str(value).lower()
-            if value in (None, False)
-            else value
-            for name, value in result.protocol
-            if name != "seed"
-        },
-        "Seed": result.protocol.seed,
+        **{name.replace("_", " ").capitalize(): _setting(value) for name, value in result.protocol},
         "Python": platform.python_version(),
         **{package: version(package) for package in _PACKAGES},
     }
@@ -95,66 +94,61 @@ def _parts(result: Result, experiment: Experiment, render: Render) -> Iterator[s
         yield f"<h3>Pipeline</h3><pre>{escape(pipeline)}</pre>"
 
 
+def _setting(value: object) -> str:
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
+
+
 def _errors(result: Result, experiment: Experiment, render: Render) -> Iterator[str]:
-    errors, names, dataset = (
-        result.readings[~result.correct],
-        [*result.labels, UNREAD_NAME],
-        experiment.dataset,
-    )
+    dataset = experiment.dataset
+    names = np.array([*result.labels, UNREAD_NAME])
+    errors = result.readings[~result.correct]
     errors = errors[np.argsort(-errors["margin"], kind="stable")]
-    explained = errors[:EXPLAINED] if result.spec else errors[:0]
-    yield (
-        "<h2>Errors</h2><p>The most confident come first; "
-        f"{len(explained):,} of {len(errors):,} are explained.</p>"
-    )
-    for done, error in enumerate(explained):
-        report("Explaining the errors", done, len(explained))
-        index = int(error["index"])
-        heading = (
-            f"#{index} {dataset.names[index]}: true "
-            f"{names[error['truth']]}, read {names[error['predicted']]}"
-        )
-        yield f"<details{' open' * (done < 3)}><summary>{escape(heading)}</summary>"
-        try:
-            explanation = explain(experiment, Subject.of(dataset, index))
-        except WorkbenchError as problem:
-            yield f"<p>{escape(str(problem))}</p></details>"
-            continue
-        margin = f"Margin {error['margin']:.2f}"
-        nearest = [
-            f"nearest of {n.role} class {n.label}: #{n.indices[0]} at {n.costs[0]:.3g}"
-            for n in explanation.neighbours
-            if len(n.indices)
-        ]
-        yield f"<p>{escape('; '.join([margin, *nearest, *explanation.notes]))}</p>"
-        yield (
-            _image(
-                render(evidence_pages(explanation.evidence, ViewOptions())[0], (900, 440)),
-                heading,
-                900,
-            )
-            + "</details>"
-        )
-    rest = errors[len(explained) : _PICTURED]
-    for start in range(0, len(rest), 120):
-        some = rest[start : start + 120]
-        captions = [f"{names[error['truth']]}→{names[error['predicted']]}" for error in some]
-        sheet = samples_figure(
-            "Further errors, true→read", list(dataset.samples[some["index"]]), captions
-        )
-        yield _image(render(FigurePage("", [[sheet]]), (900, 560)), "Further errors", 900)
-    rows = tuple(
-        (
-            int(e["index"]),
-            str(dataset.names[e["index"]]),
-            names[e["truth"]],
-            names[e["predicted"]],
-            float(e["margin"]),
-        )
-        for e in errors
-    )
-    listing = _table(Table(("Sample", "File", "True", "Read", "Margin"), rows))
+    truths = names[errors["truth"]].tolist()
+    answers = names[errors["predicted"]].tolist()
+    positions = errors["index"].tolist()
+    explained = min(EXPLAINED, len(errors)) if result.spec else 0
+    order = "The most confident come first" if result.has_margins else "In the data set's order"
+    yield f"<h2>Errors</h2><p>{order}; {explained:,} of {len(errors):,} are explained.</p>"
+    for place, position in enumerate(positions[:explained]):
+        report("Explaining the errors", place, explained)
+        sample = f"#{position} {dataset.names[position]}"
+        heading = f"{sample}: true {truths[place]}, read {answers[place]}"
+        opening = "<details open>" if place < _UNFOLDED else "<details>"
+        body = _explained(experiment, position, heading, render)
+        yield f"{opening}<summary>{escape(heading)}</summary>{body}</details>"
+    captions = [f"{truth}→{answer}" for truth, answer in zip(truths, answers)]
+    for start in range(explained, min(len(errors), _PICTURED), _ON_A_SHEET):
+        some = slice(start, start + _ON_A_SHEET)
+        yield _sheet(dataset, positions[some], captions[some], render)
+    files = dataset.names[positions].tolist()
+    columns = {"Sample": positions, "File": files, "True": truths, "Read": answers}
+    if result.has_margins:
+        columns["Margin"] = errors["margin"].tolist()
+    listing = _table(Table(tuple(columns), tuple(zip(*columns.values()))))
     yield f"<details><summary>All errors</summary>{listing}</details>"
+
+
+def _explained(experiment: Experiment, position: int, heading: str, render: Render) -> str:
+    try:
+        explanation = explain(experiment, Subject.of(experiment.dataset, position))
+    except WorkbenchError as problem:
+        return f"<p>{escape(str(problem))}</p>"
+    facts = [f"Margin {explanation.decision.margin[0]:.2f}"]
+    for found in explanation.neighbours:
+        if len(found.indices):
+            nearest = f"#{found.indices[0]} at {found.costs[0]:.3g}"
+            aside = "" if found.standing == "measured" else f" ({found.standing})"
+            facts.append(f"nearest of {found.role} class {found.label}: {nearest}{aside}")
+    text = escape("; ".join([*facts, *explanation.notes]))
+    page = evidence_pages(explanation.evidence, ViewOptions())[0]
+    return f"<p>{text}</p>{_image(render(page, (900, 440)), heading, 900)}"
+
+
+def _sheet(dataset: Dataset, positions: list[int], captions: list[str], render: Render) -> str:
+    kind = kind_named(dataset.kind)
+    thumbnails = [kind.thumbnail(dataset.store[position]) for position in positions]
+    sheet = samples_figure("Further errors, true→read", thumbnails, captions)
+    return _image(render(FigurePage("", [[sheet]]), (900, 560)), "Further errors", 900)
 
 
 def _image(png: bytes, description: str, width: int) -> str:

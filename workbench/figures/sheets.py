@@ -19,10 +19,12 @@ from workbench.figures.model import (
     grid_bounds,
     xy,
 )
+from workbench.kinds import Thumbnail
 
 
 def table_figure(table: Table) -> Figure:
-    across, down = len(table.columns), len(table.rows) + 1
+    across = len(table.columns)
+    down = len(table.rows) + 1
     layers: list[Layer] = [
         Lines(xy([-0.5, across - 0.5], 0.5), "link", 1),
         Labels(xy(np.arange(across), 0), table.columns),
@@ -35,23 +37,21 @@ def table_figure(table: Table) -> Figure:
     return Figure(table.caption, layers, grid_bounds(max(down, 8), across), downward=True)
 
 
-def samples_figure(title: str, samples: Sequence[np.ndarray], captions: Sequence[str]) -> Figure:
-    """Pictures or series in a grid of unit squares, each over its caption."""
+def samples_figure(title: str, samples: Sequence[Thumbnail], captions: Sequence[str]) -> Figure:
+    """Samples in a grid of unit squares, each over its caption."""
     across = max(1, math.ceil(math.sqrt(2 * len(samples))))
-    corners = xy(np.arange(len(samples)) % across * 1.2, np.arange(len(samples)) // across * 1.5)
+    rows, columns = np.divmod(np.arange(len(samples)), across)
+    corners = xy(columns * 1.2, rows * 1.5)
     layers: list[Layer] = [Labels(corners + np.array([0.5, 1.2]), captions, room=1.2)]
-    for sample, caption, (x, y) in zip(samples, captions, corners.tolist()):
-        if sample.dtype == np.uint8:
-            step = 1 / max(sample.shape)
-            origin = (
-                x + (1 - step * (sample.shape[1] - 1)) / 2,
-                y + (1 - step * (len(sample) - 1)) / 2,
-            )
-            layers.append(Picture(sample, Scale("ink", 0, 255), origin, step, name=caption))
+    for sample, caption, corner in zip(samples, captions, corners):
+        if sample.ink is not None:
+            step = 1 / max(sample.ink.shape)
+            extent = step * (np.array(sample.ink.shape[::-1]) - 1)
+            x, y = corner + (1 - extent) / 2
+            layers.append(Picture(sample.ink, Scale("ink", 0, 255), (x, y), step, name=caption))
         else:
-            heights = (sample[:, 0] - sample[:, 0].min()) / (np.ptp(sample[:, 0]) or 1)
-            layers.append(Lines(xy(np.linspace(x, x + 1, len(sample)), y + 1 - heights), "text", 1))
-            layers.append(Picture(sample, Scale("ink"), opacity=0, name=caption))
+            layers.append(Lines(corner + sample.curve, "text", 1))
+            layers.append(Picture(sample.numbers, Scale("ink"), opacity=0, name=caption))
     return Figure(
         title,
         layers,
@@ -61,14 +61,20 @@ def samples_figure(title: str, samples: Sequence[np.ndarray], captions: Sequence
     )
 
 
+def mark_colour(mark: Mark) -> str:
+    if mark.excluded:
+        return "muted"
+    if mark.label:
+        return "right"
+    return "wrong" if mark.doubtful else "query"
+
+
 def scan_figure(picture: np.ndarray, size: tuple[int, int], marks: Sequence[Mark]) -> Figure:
     grey = picture if picture.ndim == 2 else picture[..., 1]
     layers: list[Layer] = [Picture(255 - grey, Scale("ink", 0, 255), step=size[0] / grey.shape[1])]
     for mark in marks:
-        (x, y, wide, tall), colour = (
-            mark.box,
-            "right" if mark.label else "wrong" if mark.doubtful else "query",
-        )
+        x, y, wide, tall = mark.box
+        colour = mark_colour(mark)
         layers.append(
             Lines(box(x + wide / 2, y + tall / 2, wide, tall), colour, 1, dashed=mark.doubtful)
         )

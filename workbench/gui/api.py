@@ -1,6 +1,5 @@
 """The part of the Python API that draws. Qt is imported only when one of these is called."""
 
-import gc
 import sys
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,7 +9,7 @@ from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
 from workbench.core.result import Result
 from workbench.core.spec import Protocol
-from workbench.engine.api import PipelineLike, load_dataset, load_pipeline
+from workbench.engine.api import PipelineLike, load_dataset, pipeline_for
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.evaluation.imported import imported_result
 from workbench.engine.explaining.pairs import compare_pair, pair_of
@@ -19,7 +18,6 @@ from workbench.figures.numbers import save_numbers
 from workbench.figures.pages import evidence_pages
 from workbench.figures.report import write_report
 from workbench.gui.launch import application
-from workbench.io.presets import DEFAULT_PRESET
 
 if TYPE_CHECKING:
     from workbench.gui.window import Window
@@ -28,52 +26,88 @@ _open_windows: list["Window"] = []
 
 
 def show(*what: Any, pipeline: PipelineLike | None = None, block: bool | None = None) -> "Window":
-    """Open the window on `show(result)`, `show(a, b)` or `show(images, labels, predictions)`.
+    """Open the window on a result, on two glyphs, or on another model's predictions.
 
-    It waits until the window is closed, except under IPython, whose prompt stays live.
+    Parameters
+    ----------
+    *what
+        `show(result)` takes what `evaluate` returned. `show(a, b)` takes two pictures or series,
+        or files of them. `show(images, labels, predictions)` takes a label for each image, or a
+        score for each of its classes.
+    pipeline : optional
+        Anything that `load_pipeline` takes. By default it is the result's, or the usual one.
+    block : bool, optional
+        Whether to wait until the window is closed. By default it waits, except under IPython.
+
+    Returns
+    -------
+    Window
+
+    Examples
+    --------
+    >>> wb.show(wb.evaluate("printed", "knn"))
     """
-    result: Result | None = None
-    if len(what) == 3:
-        result = imported_result(load_dataset((what[0], what[1])), what[2])
-    elif len(what) == 1 and isinstance(what[0], Result):
-        result = what[0]
-    elif len(what) != 2:
-        raise WorkbenchError("Call show(result), show(a, b) or show(images, labels, predictions)")
+    result = _result_in(what)
     dataset = _data_of(result) if result else pair_of(*what)
-    spec = load_pipeline(pipeline or (result and result.spec) or DEFAULT_PRESET[dataset.kind]).spec
-    Experiment(dataset, spec, Protocol())  # so that a mismatch is an error here, not in the window
+    if pipeline is None and result:
+        pipeline = result.spec
+    spec = pipeline_for(dataset, pipeline).spec
+    protocol = result.protocol if result else Protocol()
+    Experiment(dataset, spec, protocol)  # so that a mismatch is an error here, not in the window
     app = application()
-    from workbench.gui.runtime import collect_on_this_thread
     from workbench.gui.window import Window
 
     window = Window()
-    collect_on_this_thread(window)
-    window.session.bench.set_dataset(dataset, spec, result.protocol if result else None)
+    window.session.opener.use_dataset(dataset, spec, protocol)
     if result:
         window.session.evaluation.take_result(result)
     _open_windows[:] = [window, *(other for other in _open_windows if other.isVisible())]
     window.show()
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if block or (block is None and shell is None):
+    if block is None:
+        block = shell is None
+    if block:
         app.exec()
-        gc.enable()
     elif shell is not None and not str(getattr(shell, "active_eventloop", "")).startswith("qt"):
         shell.enable_gui("qt")
     return window
 
 
+def _result_in(what: tuple[Any, ...]) -> Result | None:
+    match what:
+        case (Result() as result,):
+            return result
+        case (_, _):
+            return None
+        case (images, labels, predictions):
+            return imported_result(load_dataset((images, labels)), predictions)
+    raise WorkbenchError("Call show(result), show(a, b) or show(images, labels, predictions)")
+
+
 def save_report(result: Result, path: str | Path) -> None:
-    """One self-contained HTML file: the matrix, the errors explained, and how to repeat the run."""
+    """Write an evaluation as one HTML file that needs nothing else.
+
+    It has the confusion matrix, the most confident errors explained, and how to repeat the run.
+
+    Parameters
+    ----------
+    result : Result
+        What `evaluate` returned.
+    path : str or Path
+
+    Examples
+    --------
+    >>> wb.save_report(wb.evaluate("printed"), "report.html")
+    """
     dataset = _data_of(result)
-    experiment = Experiment(
-        dataset, result.spec or load_pipeline(DEFAULT_PRESET[dataset.kind]).spec, result.protocol
-    )
+    experiment = Experiment(dataset, pipeline_for(dataset, result.spec).spec, result.protocol)
     application(needs_display=False)
     from workbench.gui.rendering import image_of, png_of
 
-    write_report(
-        result, experiment, Path(path), lambda page, size: png_of(image_of(page, size, 1.5))
-    )
+    def render(page: FigurePage, size: tuple[int, int]) -> bytes:
+        return png_of(image_of(page, size, 1.5))
+
+    write_report(result, experiment, Path(path), render)
 
 
 def save_alignment(
@@ -83,10 +117,23 @@ def save_alignment(
     pipeline: PipelineLike | None = None,
     settings: Mapping[str, Any] | None = None,
 ) -> None:
-    """The views of two pictures or series as .svg, .pdf or .png, or their numbers as .csv or .npz."""
-    save_page(
-        evidence_pages(compare_pair(a, b, pipeline, settings or {}), ViewOptions())[0], Path(path)
-    )
+    """Save the figure that shows how one picture or series is matched with another.
+
+    Parameters
+    ----------
+    a, b
+        The query and the reference: arrays, files, or "DATA#N" for sample N of a data set.
+    path : str or Path
+        A .svg, .pdf or .png file gets the figure. A .csv or .npz file gets its numbers.
+    pipeline, settings : optional
+        As for `evaluate`.
+
+    Examples
+    --------
+    >>> wb.save_alignment("mnist#60008", "mnist#11", "fives.svg")
+    """
+    evidence = compare_pair(a, b, pipeline, settings or {})
+    save_page(evidence_pages(evidence, ViewOptions())[0], Path(path))
 
 
 def save_page(page: FigurePage, path: Path) -> None:

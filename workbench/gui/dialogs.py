@@ -27,16 +27,19 @@ class FormDialog(QDialog):
     ) -> None:
         super().__init__(parent, windowTitle=title, minimumWidth=440)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.values, self.form, self.text = values, Form(), plain_label(text, wrap=True)
+        self.values = values
+        self.form = Form()
+        self.text = plain_label(text, wrap=True)
         self.form.show_values(values)
         self.form.edited.connect(self._edit)
         self.buttons = QDialogButtonBox(Button.Ok | Button.Cancel)
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         self.accepted.connect(lambda: on_accept(self.values))
-        self.setLayout(
-            column(self.text, *([(body, 1)] if body else []), self.form, self.buttons, margin=10)
-        )
+        layout = column(self.text, self.form, self.buttons, margin=10)
+        if body:
+            layout.insertWidget(1, body, 1)
+        self.setLayout(layout)
         self.open()
 
     def _edit(self, name: str, value: object) -> None:

@@ -1,5 +1,6 @@
 """Getting views, reports and recipes out of the window."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.result import Result
+from workbench.core.spec import PipelineSpec, Protocol
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.pipelines.recipes import as_command, as_python
 from workbench.figures.model import FigurePage
@@ -19,14 +21,18 @@ from workbench.gui.files import Files
 from workbench.gui.rendering import image_of, paper_size, png_of, rendered, write_rendered
 from workbench.session.state import Session
 
-_PICTURES, _NUMBERS = "SVG (*.svg);;PDF (*.pdf);;PNG (*.png)", "CSV (*.csv);;NumPy (*.npz)"
+_PICTURES = "SVG (*.svg);;PDF (*.pdf);;PNG (*.png)"
+_NUMBERS = "CSV (*.csv);;NumPy (*.npz)"
+
+Recipe = Callable[[str, PipelineSpec | None, Protocol], str]
 
 
-def _exportable(widget: QWidget | None) -> list[QWidget]:
-    """The views that hold this widget, innermost first. Each has a `for_export()` FigurePage."""
+def views_around(widget: QWidget | None) -> list[QWidget]:
+    """The views that hold this widget, innermost first. A view is whatever has `for_export()`."""
     found = []
     while widget is not None:
-        found += [widget] if hasattr(widget, "for_export") else []
+        if hasattr(widget, "for_export"):
+            found.append(widget)
         widget = widget.parentWidget()
     return found
 
@@ -36,15 +42,18 @@ class Exports(QObject):
 
     def __init__(self, window: QWidget, session: Session, files: Files) -> None:
         super().__init__(window)
-        self._window, self._session, self._files = window, session, files
+        self._window = window
+        self._session = session
+        self._files = files
 
-    def show_menu(self, event: QContextMenuEvent) -> bool:
+    def show_menu(self, event: QContextMenuEvent) -> None:
         by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
-        views = _exportable(
+        target = (
             QApplication.widgetAt(event.globalPos()) if by_mouse else QApplication.focusWidget()
         )
+        views = views_around(target)
         if not views:
-            return False
+            return
         menu = QMenu(self._window)
         menu.aboutToHide.connect(menu.deleteLater)
         if fill := getattr(views[0], "fill_menu", None):
@@ -55,90 +64,80 @@ class Exports(QObject):
             menu.addAction(f"Save {what}…", partial(self.save_picture, view))
             menu.addAction(f"Save the numbers of {what}…", partial(self.save_numbers, view))
         menu.popup(event.globalPos())
-        return True
 
     def focused(self, fallback: QWidget) -> QWidget:
-        return [fallback, *_exportable(self._window.focusWidget())][-1]
+        """The outermost view that has the keyboard."""
+        views = views_around(self._window.focusWidget())
+        return views[-1] if views else fallback
 
-    def _page(self, view: Any, numbers: bool = False) -> FigurePage | None:
-        page = (
-            getattr(view, "numbers_for_export", view.for_export)() if numbers else view.for_export()
-        )
+    def _has_content(self, page: FigurePage) -> bool:
         if not page.rows:
             self._session.failed("That view is empty.")
-        return page if page.rows else None
+        return bool(page.rows)
 
-    def copy(self, view: QWidget) -> None:
-        if page := self._page(view):
+    def copy(self, view: Any) -> None:
+        page = view.for_export()
+        if self._has_content(page):
             QApplication.clipboard().setImage(image_of(page, paper_size(page), 2))
 
-    def save_picture(self, view: QWidget) -> None:
-        def save(page: FigurePage, path: Path) -> None:
-            jobs = self._session.jobs
-            jobs.start(
-                f"write {path}",
-                "Saving the figure",
-                lambda: write_rendered(jobs.call(rendered, page, path), path),
-            )
+    def save_picture(self, view: Any) -> None:
+        page = view.for_export()
 
-        if page := self._page(view):
-            self._files.ask_to_save("Save the figure", _PICTURES, partial(save, page))
+        def write(path: Path) -> None:
+            write_rendered(self._session.jobs.call(rendered, page, path), path)
 
-    def save_numbers(self, view: QWidget) -> None:
-        def save(page: FigurePage, path: Path) -> None:
-            self._session.jobs.start(
-                f"write {path}", "Saving the numbers", lambda: save_numbers(page, path)
-            )
+        if self._has_content(page):
+            self._files.ask_to_export("Save the figure", _PICTURES, "Saving the figure", write)
 
-        if page := self._page(view, numbers=True):
-            self._files.ask_to_save("Save the numbers", _NUMBERS, partial(save, page))
+    def save_numbers(self, view: Any) -> None:
+        page = getattr(view, "numbers_for_export", view.for_export)()
+        if self._has_content(page):
+            write = partial(save_numbers, page)
+            self._files.ask_to_export("Save the numbers", _NUMBERS, "Saving the numbers", write)
 
     def _result(self) -> Result | None:
         evaluation = self._session.evaluation
-        if evaluation.result and evaluation.finished and evaluation.of_this_data:
+        if evaluation.finished and evaluation.of_this_data:
             return evaluation.result
         self._session.failed("Run an evaluation of this data set first.")
         return None
 
     def save_report(self) -> None:
-        bench, jobs, result = self._session.bench, self._session.jobs, self._result()
-        if result is None or bench.dataset is None:
+        result = self._result()
+        if result is None:
             return
-        dataset, spec = bench.dataset, result.spec or bench.spec
+        dataset = self._session.bench.dataset
+        spec = result.spec or self._session.bench.spec
+
+        def render(page: FigurePage, size: tuple[int, int]) -> bytes:
+            return png_of(self._session.jobs.call(image_of, page, size, 1.5))
 
         def write(path: Path) -> None:
-            experiment = Experiment(dataset, spec, result.protocol)
-            write_report(
-                result,
-                experiment,
-                path,
-                lambda page, size: png_of(jobs.call(image_of, page, size, 1.5)),
-            )
+            write_report(result, Experiment(dataset, spec, result.protocol), path, render)
 
-        self._files.ask_to_save(
-            "Save the report",
-            "HTML (*.html)",
-            lambda path: jobs.start(f"write {path}", "Writing the report", partial(write, path)),
-        )
+        self._files.ask_to_export("Save the report", "HTML (*.html)", "Writing the report", write)
 
-    def copy_recipe(self, python: bool) -> None:
-        dataset, document, result = (
-            self._session.bench.dataset,
-            self._session.document,
-            self._result(),
+    def copy_command(self) -> None:
+        self._copy_recipe(as_command)
+
+    def copy_python(self) -> None:
+        self._copy_recipe(as_python)
+
+    def _copy_recipe(self, recipe: Recipe) -> None:
+        if result := self._result():
+            try:
+                text = recipe(self._source(), result.spec, result.protocol)
+                QApplication.clipboard().setText(text)
+            except WorkbenchError as error:
+                self._session.failed(str(error))
+
+    def _source(self) -> str:
+        """Where a program can find the data set as it now is."""
+        bench = self._session.bench
+        if bench.dataset.origin and not bench.dataset.edited:
+            return bench.dataset.origin
+        if bench.history.dataset_is_saved:
+            return str(bench.history.path)
+        raise WorkbenchError(
+            "This data set exists only in the window. Save the project, so that the text can name it."
         )
-        if result is None or dataset is None:
-            return
-        source = dataset.origin if not dataset.edited else ""
-        if not source and document.path and not document.dataset_unsaved:
-            source = str(document.path)
-        try:
-            if not source:
-                raise WorkbenchError(
-                    "This data set exists only in the window. Save the project, so that the text can name it."
-                )
-            QApplication.clipboard().setText(
-                (as_python if python else as_command)(source, result.spec, result.protocol)
-            )
-        except WorkbenchError as error:
-            self._session.failed(str(error))

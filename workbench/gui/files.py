@@ -15,124 +15,124 @@ from workbench.io.datasets.fonts import FontOptions
 from workbench.io.datasets.reading import read_dataset
 from workbench.io.datasets.writers import write_dataset, write_predictions
 from workbench.io.presets import write_spec
+from workbench.io.projects.archive import SUFFIX as PROJECT_SUFFIX
 from workbench.session.state import Session
+
+Mode = QFileDialog.FileMode
 
 
 class Files:
     def __init__(self, window: QWidget, session: Session) -> None:
-        self._window, self._session = window, session
+        self._window = window
+        self._session = session
 
-    def ask(
-        self,
-        title: str,
-        mode: QFileDialog.FileMode,
-        on_chosen: Callable[[list[Path]], object],
-        filters: str = "",
+    def _dialog(
+        self, title: str, mode: Mode, on_chosen: Callable[[list[Path]], object], filters: str
     ) -> QFileDialog:
         dialog = QFileDialog(self._window, title, "", filters, fileMode=mode)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.filesSelected.connect(lambda names: on_chosen([Path(name) for name in names]))
-        dialog.open()
         return dialog
+
+    def ask(
+        self, title: str, mode: Mode, on_chosen: Callable[[list[Path]], object], filters: str = ""
+    ) -> None:
+        self._dialog(title, mode, on_chosen, filters).open()
+
+    def ask_for_one(
+        self, title: str, on_chosen: Callable[[Path], object], filters: str = ""
+    ) -> None:
+        self.ask(title, Mode.ExistingFile, lambda paths: on_chosen(paths[0]), filters)
 
     def ask_to_save(self, title: str, filters: str, on_chosen: Callable[[Path], object]) -> None:
         """A name without a suffix gets that of the chosen filter."""
-        dialog = self.ask(
-            title, QFileDialog.FileMode.AnyFile, lambda paths: on_chosen(paths[0]), filters
-        )
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog = self._dialog(title, Mode.AnyFile, lambda paths: on_chosen(paths[0]), filters)
 
         def use_suffix(chosen: str) -> None:
             dialog.setDefaultSuffix(chosen.partition("*.")[2].partition(")")[0])
 
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.filterSelected.connect(use_suffix)
         use_suffix(filters)
+        dialog.open()  # last, since a native dialog's kind is fixed as it is shown
+
+    def ask_to_export(
+        self, title: str, filters: str, activity: str, write: Callable[[Path], object]
+    ) -> None:
+        """`write` runs in the background, with `activity` in the status bar."""
+        export = self._session.keeper.export
+        self.ask_to_save(title, filters, lambda path: export(activity, partial(write, path)))
+
+    def ask_for_project_name(self, on_chosen: Callable[[Path], object]) -> None:
+        self.ask_to_save("Save project", f"Project (*{PROJECT_SUFFIX})", on_chosen)
 
     def open_files(self) -> None:
-        self.ask("Open", QFileDialog.FileMode.ExistingFiles, self._session.open)
+        self.ask("Open", Mode.ExistingFiles, self._session.opener.open)
 
     def open_folder(self) -> None:
-        self.ask("Open a data set's folder", QFileDialog.FileMode.Directory, self._session.open)
+        self.ask("Open a data set's folder", Mode.Directory, self._session.opener.open)
 
-    def open_fonts(self, mode: QFileDialog.FileMode) -> None:
+    def open_fonts(self, mode: Mode) -> None:
         def configure(paths: list[Path]) -> None:
             text = "Each sample keeps its font family as its group. Missing glyphs are listed."
-            FormDialog(
-                self._window,
-                "Data set from fonts",
-                FontOptions(),
-                partial(self._session.open_fonts, paths),
-                text=text,
-            )
+            render = partial(self._session.opener.open_fonts, paths)
+            FormDialog(self._window, "Data set from fonts", FontOptions(), render, text=text)
 
-        self.ask(
-            "Choose fonts", mode, configure, f"Fonts ({' '.join(f'*{s}' for s in FONT_SUFFIXES)})"
-        )
+        patterns = " ".join(f"*{suffix}" for suffix in FONT_SUFFIXES)
+        self.ask("Choose fonts", mode, configure, f"Fonts ({patterns})")
 
     def export_dataset(self, filters: str) -> None:
-        def save(path: Path) -> None:
-            if (dataset := self._session.bench.dataset) is not None:
-                self._session.jobs.start(
-                    f"write {path}", "Writing the data set", lambda: write_dataset(dataset, path)
-                )
-
-        self.ask_to_save("Export the data set", filters, save)
+        write = partial(write_dataset, self._session.bench.dataset)
+        self.ask_to_export("Export the data set", filters, "Writing the data set", write)
 
     def predict(self) -> None:
-        def run(source: Path, path: Path) -> None:
-            experiment, jobs = self._session.bench.experiment, self._session.jobs
+        session = self._session
+        experiment = session.bench.fresh_experiment()
+        if experiment is None:
+            return
 
-            def work() -> None:
-                if experiment:
-                    others = read_dataset(source)
-                    write_predictions(experiment.predict(others)[0], others.names, path)
-                    for note in others.notes[:3]:
-                        jobs.deliver(self._session.failed, note)
+        def write(source: Path, path: Path) -> None:
+            others = read_dataset(source)
+            predictions, _ = experiment.predict(others)
+            write_predictions(predictions, others.names, path)
+            for note in others.notes[:3]:
+                session.jobs.deliver(session.failed, note)
 
-            jobs.start(f"write {path}", "Predicting", work)
+        def ask_where(source: Path) -> None:
+            title = "Save ImageId,Label"
+            self.ask_to_export(title, "CSV (*.csv)", "Predicting", partial(write, source))
 
-        def ask_where(paths: list[Path]) -> None:
-            self.ask_to_save("Save ImageId,Label", "CSV (*.csv)", partial(run, paths[0]))
-
-        self.ask("Choose the unlabelled set", QFileDialog.FileMode.ExistingFile, ask_where)
+        self.ask_for_one("Choose the unlabelled set", ask_where)
 
     def import_predictions(self) -> None:
         load = self._session.evaluation.import_predictions
-        self.ask(
-            "Import another model's predictions",
-            QFileDialog.FileMode.ExistingFile,
-            lambda paths: load(paths[0]),
-        )
+        self.ask_for_one("Import another model's predictions", load)
 
     def load_pipeline(self) -> None:
         load = self._session.bench.load_pipeline
-        self.ask(
-            "Load pipeline",
-            QFileDialog.FileMode.ExistingFile,
-            lambda paths: load(paths[0]),
-            "Pipelines (*.toml *.json)",
-        )
+        self.ask_for_one("Load pipeline", load, "Pipelines (*.toml *.json)")
 
     def save_pipeline(self) -> None:
-        def save(path: Path) -> None:
-            spec = self._session.bench.spec
-            self._session.jobs.start(f"save {path}", "Saving", lambda: write_spec(spec, path))
-
-        self.ask_to_save("Save pipeline", "Pipeline (*.json)", save)
+        write = partial(write_spec, self._session.bench.spec)
+        self.ask_to_export("Save pipeline", "Pipeline (*.json)", "Saving the pipeline", write)
 
     def paste(self) -> None:
         self.receive(QApplication.clipboard().mimeData())
 
     def receive(self, data: QMimeData | None) -> None:
-        if data and (
-            paths := [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
-        ):
-            self._session.open(paths)
-        elif data and data.hasImage() and not (image := QImage(data.imageData())).isNull():
-            image = image.convertToFormat(QImage.Format.Format_RGBA8888)
-            rgba = np.frombuffer(image.constBits(), np.uint8).reshape(
-                image.height(), image.width(), 4
-            )
-            self._session.open_pixels(rgba.copy(), "Pasted picture")
+        """Open what was dropped or pasted."""
+        data = data or QMimeData()
+        paths = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
+        image = QImage(data.imageData()) if data.hasImage() else QImage()
+        if paths:
+            self._session.opener.open(paths)
+        elif not image.isNull():
+            self._session.loader.load_pixels(_rgba_of(image), "Pasted picture")
         else:
             self._session.failed("That holds neither a picture nor a file.")
+
+
+def _rgba_of(image: QImage) -> np.ndarray:
+    image = image.convertToFormat(QImage.Format.Format_RGBA8888)
+    pixels = np.frombuffer(image.constBits(), np.uint8)
+    return pixels.reshape(image.height(), image.width(), 4).copy()

@@ -13,7 +13,7 @@ from workbench.gui.views.widgets import column, plain_label, tooltip
 _IN_PANES = {
     "Any view": [
         ("Wheel", "Zoom"),
-        ("Double click", "Reset the zoom"),
+        ("Double click", "Fill the window, or go back; it also resets the zoom"),
         ("Right click, Menu", "Copy or save it"),
     ],
     "Linked views": [
@@ -48,10 +48,8 @@ def _show(window: QWidget, title: str, text: str, sections: dict[str, Rows]) -> 
             QTreeWidgetItem(section, list(row)).setToolTip(1, tooltip(row[1]))
     tree.expandAll()
     tree.resizeColumnToContents(0)
-    dialog, close = (
-        QDialog(window, windowTitle=title),
-        QDialogButtonBox(QDialogButtonBox.StandardButton.Close),
-    )
+    dialog = QDialog(window, windowTitle=title)
+    close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     close.rejected.connect(dialog.reject)
     dialog.setLayout(column(plain_label(text, wrap=True), (tree, 1), close, margin=8))

@@ -24,6 +24,7 @@ _INSTALL = (
 
 
 def application(needs_display: bool = True) -> "QApplication":
+    """The running Qt application, or a new one."""
     try:
         from PySide6.QtCore import QtMsgType, qInstallMessageHandler
         from PySide6.QtWidgets import QApplication
@@ -52,7 +53,7 @@ def application(needs_display: bool = True) -> "QApplication":
         os._exit(1)
 
     previous = qInstallMessageHandler(instead_of_aborting)
-    app = QApplication(["workbench"] + ["-platform", "offscreen"] * headless)
+    app = QApplication(["workbench", "-platform", "offscreen"] if headless else ["workbench"])
     qInstallMessageHandler(previous)
     app.setApplicationName("Glyph Workbench")
     app.setStyle("Fusion")
@@ -72,20 +73,23 @@ def open_window(sources: Sequence[str]) -> "Window":
     from workbench.gui.window import Window
 
     window = Window()
-    own_the_process(
-        window, lambda: window.keeper.autosave(lambda: window.leave(keep_autosave=True))
-    )
-    window.session.open(sources, mnist.result)
+    own_the_process(window, window.close_unasked)
+    window.session.opener.open(sources, default=mnist.result)
+    window.session.opener.offer_recovery()
     window.show()
     for source, reason in registry().failures.items():
         window.session.failed(f"{source} failed to load: {reason}")
-    window.keeper.offer_recovery()
     return window
 
 
 def run_window(sources: Sequence[str]) -> int:
+    """Show the window until it is closed, and return the exit status."""
     window = open_window(sources)
     status = application().exec()
-    window.session.cancel()
+    from workbench.session.jobs import job_threads
+
+    window.session.close()
+    for thread in job_threads():  # one that is still importing would fail once shutdown begins
+        thread.join()
     window.deleteLater()
     return status

@@ -14,6 +14,17 @@ if TYPE_CHECKING:
     from workbench.gui.window import Window
 
 Keys = QKeySequence.StandardKey
+Mode = QFileDialog.FileMode
+
+
+def build_menus(window: "Window") -> None:
+    bar = window.menuBar()
+    _fill_file(bar.addMenu("&File"), window)
+    _fill_edit(bar.addMenu("&Edit"), window)
+    _fill_data(bar.addMenu("&Data"), window)
+    _fill_pipeline(bar.addMenu("&Pipeline"), window)
+    _fill_view(bar.addMenu("&View"), window)
+    _add(bar.addMenu("&Help"), "&Shortcuts", partial(show_shortcuts, window), "F1")
 
 
 def _add(menu: QMenu, text: str, command: Callable[[], object], keys: str | Keys = "") -> QAction:
@@ -23,76 +34,97 @@ def _add(menu: QMenu, text: str, command: Callable[[], object], keys: str | Keys
     return action
 
 
-def build_menus(window: "Window") -> None:
-    session, files, exports = window.session, window.files, window.exports
-    titles = ("&File", "&Edit", "&Data", "&Pipeline", "&View", "&Help")
-    file, edit, data, pipeline, view, assistance = (
-        window.menuBar().addMenu(title) for title in titles
-    )
+def _on_focused(window: "Window", command: Callable[[QWidget], None]) -> Callable[[], None]:
+    return lambda: command(window.exports.focused(window.evidence.view))
 
-    def on_focused(command: Callable[[QWidget], None]) -> Callable[[], None]:
-        return lambda: command(exports.focused(window.evidence.view))
 
-    _add(file, "&Open…", files.open_files, Keys.Open)
-    _add(file, "Open &folder…", files.open_folder, "Ctrl+Shift+O")
-    _add(file, "&Save project", window.keeper.save, Keys.Save)
-    _add(file, "Save project &as…", window.keeper.save_as, "Ctrl+Shift+S")
-    file.addSeparator()
-    _add(file, "Save the &view…", on_focused(exports.save_picture), "Ctrl+E")
-    _add(file, "Save the view's &numbers…", on_focused(exports.save_numbers), "Ctrl+Shift+E")
-    _add(file, "Save a &report…", exports.save_report)
-    file.addSeparator()
-    _add(file, "&Quit", window.close, "Ctrl+Q")
+def _fill_file(menu: QMenu, window: "Window") -> None:
+    exports = window.exports
+    _add(menu, "&Open…", window.files.open_files, Keys.Open)
+    _add(menu, "Open &folder…", window.files.open_folder, "Ctrl+Shift+O")
+    menu.addMenu(window.recent)
+    menu.addSeparator()
+    _add(menu, "&Save project", window.session.saver.save, Keys.Save)
+    _add(menu, "Save project &as…", window.session.saver.save_as, "Ctrl+Shift+S")
+    menu.addSeparator()
+    save_numbers = _on_focused(window, exports.save_numbers)
+    _add(menu, "Save the &view…", _on_focused(window, exports.save_picture), "Ctrl+E")
+    _add(menu, "Save the view's n&umbers…", save_numbers, "Ctrl+Shift+E")
+    _add(menu, "Save a &report…", exports.save_report)
+    menu.addSeparator()
+    _add(menu, "&Quit", window.close, "Ctrl+Q")
 
-    _add(edit, "&Undo", window.undo, Keys.Undo)
-    _add(edit, "&Redo", session.document.redo, "Ctrl+Shift+Z")
-    edit.addSeparator()
-    _add(edit, "Copy the &view", on_focused(exports.copy), Keys.Copy)
-    _add(edit, "Copy as co&mmand", partial(exports.copy_recipe, False))
-    _add(edit, "Copy as P&ython", partial(exports.copy_recipe, True))
-    _add(edit, "&Paste picture", files.paste, Keys.Paste)
-    _add(edit, "&Clear the pad", window.draw.pad.clear, "Ctrl+L")
-    _add(edit, "P&in or unpin the glyph", window.references.toggle_pin, "P")
 
-    _add(data, "New &empty set", session.new_dataset, Keys.New)
+def _fill_edit(menu: QMenu, window: "Window") -> None:
+    exports = window.exports
+    _add(menu, "&Undo", window.undo, Keys.Undo)
+    _add(menu, "&Redo", window.session.bench.redo, "Ctrl+Shift+Z")
+    menu.addSeparator()
+    _add(menu, "Copy the &view", _on_focused(window, exports.copy), Keys.Copy)
+    _add(menu, "Copy as co&mmand", exports.copy_command)
+    _add(menu, "Copy as P&ython", exports.copy_python)
+    _add(menu, "&Paste picture", window.files.paste, Keys.Paste)
+    _add(menu, "&Clear the pad", window.draw.pad.clear, "Ctrl+L")
+    _add(menu, "P&in or unpin the glyph", window.references.toggle_pin, "P")
+
+
+def _fill_data(menu: QMenu, window: "Window") -> None:
+    session = window.session
+    files = window.files
+    _add(menu, "New &empty set", session.opener.new_dataset, Keys.New)
     for name in BUNDLED:
-        _add(data, f"Open {name}", partial(session.open, [name]))
-    _add(data, "From &font files…", partial(files.open_fonts, QFileDialog.FileMode.ExistingFiles))
-    _add(data, "From a folder of fonts…", partial(files.open_fonts, QFileDialog.FileMode.Directory))
-    data.addSeparator()
-    export = data.addMenu("E&xport as")
-    for text, filters in (
-        ("&npz…", "NumPy (*.npz)"),
-        ("&CSV…", "CSV (*.csv)"),
-        ("Class &folders…", "New folder (*)"),
-    ):
-        _add(export, text, partial(files.export_dataset, filters))
-    _add(data, "Predict an &unlabelled set…", files.predict)
-    _add(data, "&Import predictions…", files.import_predictions)
-    data.addSeparator()
-    _add(data, "&Next error", session.evaluation.step_error, "N")
-    _add(data, "&Previous error", partial(session.evaluation.step_error, -1), "Shift+N")
+        _add(menu, f"Open {name}", partial(session.opener.open, [name]))
+    _add(menu, "From &font files…", partial(files.open_fonts, Mode.ExistingFiles))
+    _add(menu, "From a folder of fonts…", partial(files.open_fonts, Mode.Directory))
+    menu.addSeparator()
+    export = menu.addMenu("E&xport as")
+    _add(export, "&npz…", partial(files.export_dataset, "NumPy (*.npz)"))
+    _add(export, "&CSV…", partial(files.export_dataset, "CSV (*.csv)"))
+    _add(export, "Class &folders…", partial(files.export_dataset, "New folder (*)"))
+    _add(menu, "Predict an &unlabelled set…", files.predict)
+    _add(menu, "&Import predictions…", files.import_predictions)
+    menu.addSeparator()
+    _add(menu, "&Next error", session.evaluation.step_error, "N")
+    _add(menu, "&Previous error", partial(session.evaluation.step_error, -1), "Shift+N")
 
-    _add(pipeline, "&Evaluate", session.evaluation.run, "Ctrl+R")
-    _add(pipeline, "&Cancel work", session.cancel, "Esc")
-    pipeline.addSeparator()
-    _add(pipeline, "&Load pipeline…", files.load_pipeline)
-    _add(pipeline, "&Save pipeline…", files.save_pipeline)
-    pipeline.addSeparator()
-    _add(pipeline, "&Plugins…", partial(show_plugins, window))
-    _add(pipeline, "&Reload plugins", session.bench.reload_plugins, "Ctrl+Shift+R")
-    _add(assistance, "&Shortcuts", partial(show_shortcuts, window), "F1")
 
-    _add(view, "Go to the linked views", window.evidence.setFocus, "Ctrl+0")
-    _add(view, "&Walk the path", window.evidence.play.click, "Ctrl+Space")
-    view.addSeparator()
-    for number, dock in enumerate(window.docks.values(), 1):
-        _add(view, f"Go to {dock.windowTitle()}", partial(window.go_to, dock), f"Ctrl+{number}")
-    view.addSeparator()
-    schemes, group = view.addMenu("&Theme"), QActionGroup(window)
+def _fill_pipeline(menu: QMenu, window: "Window") -> None:
+    session = window.session
+    _add(menu, "&Evaluate", session.evaluation.run, "Ctrl+R")
+    _add(menu, "&Cancel work", window.escape, "Esc")
+    menu.addSeparator()
+    _add(menu, "&Load pipeline…", window.files.load_pipeline)
+    _add(menu, "&Save pipeline…", window.files.save_pipeline)
+    menu.addSeparator()
+    _add(menu, "&Plugins…", partial(show_plugins, window))
+    _add(menu, "&Reload plugins", session.bench.reload_plugins, "Ctrl+Shift+R")
+
+
+def _fill_view(menu: QMenu, window: "Window") -> None:
+    for number, workspace in enumerate(window.workspaces, 1):
+        show = partial(window.show_workspace, workspace.title)
+        _add(menu, f"{workspace.title} workspace", show, f"Ctrl+{number}")
+    menu.addSeparator()
+    _add(menu, "&Fill the window with the view", window.fill_with_the_focused_view, "F11")
+    _add(menu, "&Walk the path", window.evidence.play.click, "Ctrl+Space")
+    menu.addSeparator()
+    _add(menu, "Go to the linked views", partial(window.go_to, window.evidence), "Ctrl+0")
+    panes = {
+        "Samples": window.data,
+        "Pipeline": window.pipeline,
+        "Evaluation": window.inspect.evaluation,
+        "Audit": window.inspect.audit,
+        "Sweep": window.inspect.sweep,
+        "Compare": window.inspect.compare,
+    }
+    for number, (title, pane) in enumerate(panes.items(), 1):
+        _add(menu, f"Go to {title}", partial(window.go_to, pane), f"Alt+{number}")
+    menu.addSeparator()
+    schemes = menu.addMenu("&Theme")
+    group = QActionGroup(window)
     for scheme in ("System", "Light", "Dark"):
         action = _add(schemes, scheme, partial(window.use_scheme, scheme))
         action.setCheckable(True)
         action.setChecked(scheme == window.settings.value("scheme", "System"))
         group.addAction(action)
-    _add(view, "&Reset layout", window.reset_layout)
+    _add(menu, "&Reset layout", window.reset_layout)

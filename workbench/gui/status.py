@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar
 
 from workbench.gui.views.widgets import button, plain_label, row
+from workbench.session.jobs import Progress
 from workbench.session.state import Session
 
 _BANNER_SECONDS = 30
@@ -12,11 +13,11 @@ _BANNER_SECONDS = 30
 class StatusBar(QStatusBar):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._jobs, self._was_busy = session.jobs, False
-        self.activity, self.progress = (
-            plain_label(),
-            QProgressBar(maximumWidth=220, maximumHeight=16),
-        )
+        self._jobs = session.jobs
+        self._was_busy = False
+        self._idle_text = "Ready"
+        self.activity = plain_label()
+        self.progress = QProgressBar(maximumWidth=220, maximumHeight=16)
         self.cancel = button("Cancel", "Stop the work in progress (Esc).", session.cancel)
         self.cancel.setFixedHeight(20)
         self.setFixedHeight(26)
@@ -28,19 +29,29 @@ class StatusBar(QStatusBar):
         timer.start()
         self._poll()
 
+    def show_filled(self, filled: bool) -> None:
+        """Say how to get back while one view fills the window."""
+        self._idle_text = "Double-click, or press Esc, to go back." if filled else "Ready"
+        self._poll()
+
     def _poll(self) -> None:
-        reports = [job.progress for job in self._jobs.active.values() if job.progress[0]]
-        shown, self._was_busy = bool(reports) and self._was_busy, bool(reports)
+        reports = [job.progress for job in self._jobs.active if job.progress.what]
+        shown = bool(reports) and self._was_busy  # quick work does not flicker through here
+        self._was_busy = bool(reports)
         self.progress.setVisible(shown)
         self.cancel.setVisible(shown)
-        what, done, total = (
-            max(reports, key=lambda report: (report[0].startswith("Compiling"), report[2]))
-            if shown
-            else ("", 0, 0)
-        )
-        self.activity.setText(f"{what}…" if shown else "Ready")
+        if not shown:
+            self.activity.setText(self._idle_text)
+            return
+        what, done, total = max(reports, key=_prominence)
+        self.activity.setText(f"{what}…")
         self.progress.setRange(0, 1000 if total else 0)
         self.progress.setValue(1000 * done // max(total, 1))
+
+
+def _prominence(progress: Progress) -> tuple[bool, int]:
+    """Compiling explains every other wait. After it comes the largest job."""
+    return progress.what.startswith("Compiling"), progress.total
 
 
 class Banner(QFrame):

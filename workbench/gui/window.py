@@ -1,180 +1,221 @@
-"""The main window: it only places the panes and remembers where they were."""
+"""The main window. It places the panes that all workspaces share, and shows one workspace."""
 
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QSettings, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QContextMenuEvent, QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QDockWidget, QMainWindow, QTabWidget, QWidget
+from PySide6.QtCore import QSettings, QSize, Qt, QTimer
+from PySide6.QtGui import (
+    QCloseEvent,
+    QContextMenuEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QMouseEvent,
+)
+from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabWidget, QWidget
 
-from workbench.core.project import ScanPage
+from workbench.core.document import ScanPage, View
 from workbench.gui import theme
-from workbench.gui.exports import Exports
+from workbench.gui.exports import Exports, views_around
 from workbench.gui.files import Files
+from workbench.gui.filling import Filler
 from workbench.gui.importing import ImportDialog
-from workbench.gui.keeping import Keeper
 from workbench.gui.menus import build_menus
-from workbench.gui.panes.audit import AuditPane
-from workbench.gui.panes.compare import ComparePane
 from workbench.gui.panes.data import DataPane
 from workbench.gui.panes.draw import DrawPane
-from workbench.gui.panes.evaluation import EvaluationPane
 from workbench.gui.panes.evidence import EvidencePane
 from workbench.gui.panes.pipeline import PipelinePane
 from workbench.gui.panes.references import ReferencesPane
-from workbench.gui.panes.scan import ScanPane
-from workbench.gui.panes.sweep import SweepPane
-from workbench.gui.panes.topology import TopologyPane
 from workbench.gui.panes.verdict import VerdictPane
-from workbench.gui.runtime import Courier
+from workbench.gui.questions import show_question
+from workbench.gui.recent import RecentFiles
+from workbench.gui.runtime import Courier, Spawner
 from workbench.gui.status import Banner, StatusBar
-from workbench.gui.views.widgets import column, holder
+from workbench.gui.views.widgets import column, holder, splitter
+from workbench.gui.workspaces import (
+    ACROSS,
+    DOWN,
+    InspectWorkspace,
+    ScanWorkspace,
+    Switch,
+    Workspace,
+)
 from workbench.io.folders import home_folder
 from workbench.session.state import Session
 
-Area = Qt.DockWidgetArea
-_LAYOUT_VERSION = 1
-_ROOMY = 820  # pixels of height from which the barcode and the references both fit
+_AUTOSAVE_SECONDS = 20
+_USUAL_SIZE = QSize(1440, 900)
+_TITLE_BAR = QSize(0, 30)
+_BARS = 50  # pixels of height that the menus and the status bar take
+_SHARED_WIDTH = 280
 
 
 class Window(QMainWindow):
     def __init__(self) -> None:
-        super().__init__(windowTitle="Glyph Workbench", acceptDrops=True)
+        super().__init__(acceptDrops=True)
         self.settings = QSettings(str(home_folder() / "window.ini"), QSettings.Format.IniFormat)
         theme.use_scheme(str(self.settings.value("scheme", "System")))
         self._courier = Courier()
-        self.session = session = Session(self._courier.post)
-        self.files, self.banner, self.status = Files(self, session), Banner(), StatusBar(session)
-        self.draw, self.data, self.verdict = (
-            DrawPane(session),
-            DataPane(session),
-            VerdictPane(session, lambda: self.data.gallery.selected_samples),
-        )
-        self.pipeline, self.evidence = PipelinePane(session), EvidencePane(session)
-        self.references, self.evaluation = ReferencesPane(session), EvaluationPane(session)
-        self.topology, self.scan = TopologyPane(session), ScanPane(session)
-        self.keeper, self._leaving = Keeper(self, session, self.files), False
-        self._topology_put_away = False
-        self.exports = Exports(self, session, self.files)
-        session.preview = partial(ImportDialog, self, session)
+        self._spawner = Spawner(self)
+        self._may_close = False
+        self.session = Session(self._courier.post, self._spawner.spawn)
+        self.files = Files(self, self.session)
+        self.exports = Exports(self, self.session, self.files)
+        self.recent = RecentFiles(self, self.settings, self.session.opener.open)
+        self.autosave_timer = QTimer(self, interval=1000 * _AUTOSAVE_SECONDS)
+        self._make_panes()
+        self._place_panes()
+        build_menus(self)
+        self._connect()
+        self.show_workspace(self.session.workspace)
+        self._show_state()
+        self._restore_layout()
+
+    def _make_panes(self) -> None:
+        session = self.session
+        self.banner = Banner()
+        self.status = StatusBar(session)
+        self.draw = DrawPane(session)
+        self.data = DataPane(session)
+        self.verdict = VerdictPane(session)
+        self.pipeline = PipelinePane(session)
+        self.evidence = EvidencePane(session)
+        self.references = ReferencesPane(session)
+        self.inspect = InspectWorkspace(session)
+        self.scan = ScanWorkspace(session)
+        self.workspaces: list[Workspace] = [self.inspect, self.scan]
+        self.switch = Switch(self.workspaces)
+
+    def _place_panes(self) -> None:
         self.inputs = QTabWidget(documentMode=True)
         self.inputs.addTab(self.draw, "Draw")
-        self.inputs.addTab(self.data, "Data")
-        self.setCentralWidget(holder(column(self.banner, (self.evidence, 1))))
+        self.inputs.addTab(self.data, "Samples")
+        glyph = holder(column(self.switch, (self.inputs, 1), self.verdict))
+        self._shared = splitter("Shared", DOWN, glyph, self.pipeline)
+        self._reading = holder(column((self.evidence, 1), self.references))
+        self._stack = QStackedWidget()
+        for workspace in self.workspaces:
+            self._stack.addWidget(workspace)
+        self._body = splitter("Body", ACROSS, self._shared, self._stack)
+        self._body.setStretchFactor(1, 1)
+        self.filler = Filler(self._body)
+        self.setCentralWidget(holder(column(self.banner, (self._body, 1))))
         self.setStatusBar(self.status)
-        self.docks: dict[str, QDockWidget] = {}
-        self._dock("Glyph", holder(column((self.inputs, 1), self.verdict)), Area.LeftDockWidgetArea)
-        self._dock("Pipeline", self.pipeline, Area.LeftDockWidgetArea)
-        self._dock("Topology", self.topology, Area.BottomDockWidgetArea)
-        self._dock("References", self.references, Area.BottomDockWidgetArea)
-        self.splitDockWidget(
-            self.docks["Topology"], self.docks["References"], Qt.Orientation.Vertical
-        )
-        self._dock("Evaluation", self.evaluation, Area.RightDockWidgetArea)
-        self.audit, self.compare, self.sweep = (
-            AuditPane(session),
-            ComparePane(session),
-            SweepPane(session),
-        )
-        beside = {
-            "Scan": self.scan,
-            "Audit": self.audit,
-            "Compare": self.compare,
-            "Sweep": self.sweep,
-        }
-        for title, pane in beside.items():
-            self._dock(title, pane, Area.RightDockWidgetArea)
-            self.tabifyDockWidget(self.docks["Evaluation"], self.docks[title])
-        self.docks["Evaluation"].raise_()
-        self.setTabPosition(Area.RightDockWidgetArea, QTabWidget.TabPosition.North)
-        self.docks["Scan"].visibilityChanged.connect(self.scan.set_watched)
-        session.scans.page_added.connect(self._show_page)
-        self.setCorner(Qt.Corner.BottomLeftCorner, Area.LeftDockWidgetArea)
-        self.setCorner(Qt.Corner.BottomRightCorner, Area.RightDockWidgetArea)
-        build_menus(self)
-        session.bench.dataset_replaced.connect(self._suit_the_data)
+
+    def _connect(self) -> None:
+        session = self.session
+        session.opener.preview = partial(ImportDialog, self, session)
         session.failed.connect(self.banner.tell)
-        title_bar = QSize(0, 30)
-        self.resize((self.screen().availableSize() - title_bar).boundedTo(QSize(1440, 900)))
-        self._first_layout = self.saveState(_LAYOUT_VERSION)
-        remembered: Any = self.settings.value
-        if not (
-            remembered("layout")
-            and self.restoreGeometry(remembered("geometry"))
-            and self.restoreState(remembered("layout"), _LAYOUT_VERSION)
-        ):
-            self.reset_layout()
+        session.asked.connect(partial(show_question, self))
+        session.saver.name_wanted.connect(self.files.ask_for_project_name)
+        session.saver.saved.connect(self.recent.remember)
+        session.opener.used.connect(self.recent.remember)
+        session.bench.state_changed.connect(self._show_state)
+        session.bench.opened.connect(self._show_view)
+        session.loader.loaded.connect(self._show_page)
+        self.switch.chosen.connect(self.show_workspace)
+        self.filler.changed.connect(self.status.show_filled)
+        self.autosave_timer.timeout.connect(session.autosaver.update)
+        self.autosave_timer.start()
 
-    def _dock(self, title: str, widget: QWidget, area: Area) -> None:
-        dock = self.docks[title] = QDockWidget(title, self, objectName=title)
-        dock.setWidget(widget)
-        self.addDockWidget(area, dock)
+    def show_workspace(self, title: str) -> None:
+        chosen = next((one for one in self.workspaces if one.title == title), self.inspect)
+        self.filler.restore()
+        for other in self.workspaces:
+            if other is not chosen:
+                other.leave()
+        self.session.workspace = chosen.title
+        self.switch.buttons[chosen.title].setChecked(True)
+        chosen.enter(self._reading)
+        self._stack.setCurrentWidget(chosen)
+        if chosen is self.scan:
+            self.scan.page.canvas.setFocus()
 
-    def reset_layout(self) -> None:
-        self.restoreState(self._first_layout, _LAYOUT_VERSION)
-        wide, tall = self.width(), self.height()
-        widths = {"Glyph": 280, "Evaluation": round(0.26 * wide)}
-        heights = {
-            "Glyph": max(440, round(0.52 * tall)),
-            "Pipeline": 200,
-            "Topology": round(0.2 * tall),
-            "References": 100,
-        }
-        heights["Pipeline"] = max(120, tall - 56 - heights["Glyph"])
-        if tall < _ROOMY:
-            self.tabifyDockWidget(self.docks["References"], self.docks["Topology"])
-            self.docks["References"].raise_()
-            heights |= {"Topology": 175, "References": 175}
-        for sizes, direction in (
-            (widths, Qt.Orientation.Horizontal),
-            (heights, Qt.Orientation.Vertical),
-        ):
-            self.resizeDocks(
-                [self.docks[title] for title in sizes], list(sizes.values()), direction
-            )
+    def _show_view(self, view: View) -> None:
+        self.show_workspace(view.workspace)
 
-    def go_to(self, dock: QDockWidget, focus: QWidget | None = None) -> None:
-        dock.show()
-        dock.raise_()
-        inside = (
-            w
-            for w in dock.findChildren(QWidget)
-            if w.isVisible() and w.focusPolicy() & Qt.FocusPolicy.TabFocus
-        )
-        (focus or next(inside, dock)).setFocus()
-
-    def _show_page(self, page: ScanPage) -> None:
-        """A lone glyph needs no page beside it. Any other needs more room than a matrix does."""
-        dock, wide = self.docks["Scan"], round(0.36 * self.width())
+    def _show_page(self, page: ScanPage, _prepared: object) -> None:
+        """A lone glyph needs no page beside it."""
         if len(page.marks) != 1:
-            self.go_to(dock, self.scan.canvas)
-            if dock.width() < wide:
-                self.resizeDocks(
-                    [dock, *self.tabifiedDockWidgets(dock)],
-                    [wide] * (1 + len(self.tabifiedDockWidgets(dock))),
-                    Qt.Orientation.Horizontal,
-                )
+            self.show_workspace(self.scan.title)
 
-    def _suit_the_data(self) -> None:
-        """Series have no barcode, so its room goes to their views until pictures come back."""
-        dataset, dock = self.session.bench.dataset, self.docks["Topology"]
-        if dataset is not None and dataset.kind == "series":
-            self._topology_put_away |= not dock.isHidden()
-            dock.hide()
-        elif self._topology_put_away:
-            self._topology_put_away = False
-            dock.show()
+    def _show_state(self) -> None:
+        history = self.session.bench.history
+        file = f"{history.path.name} – " if history.path else ""
+        self.setWindowTitle(f"{file}Glyph Workbench[*]")
+        self.setWindowModified(history.unsaved)
+
+    def go_to(self, pane: QWidget) -> None:
+        """Bring a pane into sight, and give it the keyboard."""
+        self.filler.restore()
+        if pane is not self.evidence:
+            for workspace in self.workspaces:
+                if workspace.isAncestorOf(pane):
+                    self.show_workspace(workspace.title)
+        for tabs in (self.inputs, self.inspect.tabs):
+            if tabs.isTabVisible(tabs.indexOf(pane)) and tabs.indexOf(pane) >= 0:
+                tabs.setCurrentWidget(pane)
+        for widget in [pane, *pane.findChildren(QWidget)]:
+            if widget.isVisible() and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
+                widget.setFocus()
+                return
+
+    def fill_with_the_focused_view(self) -> None:
+        views = views_around(self.focusWidget())
+        self.filler.toggle(views[0] if views else self.evidence)
+
+    def escape(self) -> None:
+        if self.filler.view is not None:
+            self.filler.restore()
+        else:
+            self.session.cancel()
 
     def undo(self) -> None:
-        self.draw.pad.undo() if self.draw.pad.hasFocus() else self.session.document.undo()
+        if self.draw.pad.hasFocus():
+            self.draw.pad.undo()
+        else:
+            self.session.bench.undo()
 
     def use_scheme(self, scheme: str) -> None:
         self.settings.setValue("scheme", scheme)
         theme.use_scheme(scheme)
 
+    def reset_layout(self) -> None:
+        self.filler.restore()
+        wide = self.width() - _SHARED_WIDTH
+        tall = self.height() - _BARS
+        glyph = max(440, round(0.55 * tall))
+        self._body.setSizes([_SHARED_WIDTH, wide])
+        self._shared.setSizes([glyph, tall - glyph])
+        for workspace in self.workspaces:
+            workspace.reset_layout(wide, tall)
+
+    def _splitters(self) -> dict[str, QSplitter]:
+        named = [one for one in self.findChildren(QSplitter) if one.objectName()]
+        return {f"splitters/{one.objectName()}": one for one in named}
+
+    def _restore_layout(self) -> None:
+        remembered: Any = self.settings.value
+        self.resize((self.screen().availableSize() - _TITLE_BAR).boundedTo(_USUAL_SIZE))
+        if geometry := remembered("geometry"):
+            self.restoreGeometry(geometry)
+        self.reset_layout()
+        for key, one in self._splitters().items():
+            if state := remembered(key):
+                one.restoreState(state)
+
+    def _remember_layout(self) -> None:
+        self.filler.restore()
+        self.settings.setValue("geometry", self.saveGeometry())
+        for key, one in self._splitters().items():
+            self.settings.setValue(key, one.saveState())
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        views = views_around(self.childAt(event.position().toPoint()))
+        if views and event.button() == Qt.MouseButton.LeftButton:
+            self.filler.toggle(views[0])
+
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        if not self.exports.show_menu(event):
-            super().contextMenuEvent(event)
+        self.exports.show_menu(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(event.mimeData().hasUrls() or event.mimeData().hasImage())
@@ -182,22 +223,22 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         self.files.receive(event.mimeData())
 
-    def leave(self, keep_autosave: bool = False) -> None:
-        """Close without asking."""
-        self._leaving = True
-        self.keeper.timer.stop()
-        if not keep_autosave:
-            self.keeper.discard_autosave()
+    def close_unasked(self) -> None:
+        """For a signal: unsaved work goes to the autosave."""
+        self.session.keeper.quit_unasked(self._close_for_good)
+
+    def _close_for_good(self) -> None:
+        self._may_close = True
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.session.document.dirty and not self._leaving:
+        if not self._may_close:
+            self.session.keeper.quit(self._close_for_good)
+        if not self._may_close:  # it will be closed again once the work is safe
             event.ignore()
-            self.keeper.guard(self.leave)
             return
-        self.session.cancel()
-        if self._topology_put_away:
-            self.docks["Topology"].show()
-        self.settings.setValue("geometry", self.saveGeometry())
-        self.settings.setValue("layout", self.saveState(_LAYOUT_VERSION))
+        self.autosave_timer.stop()
+        self.session.close()
+        self._spawner.resume()
+        self._remember_layout()
         event.accept()

@@ -4,9 +4,11 @@ import gzip
 import os
 import secrets
 import shutil
+import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from glob import escape
 from pathlib import Path
 from typing import BinaryIO
 
@@ -14,6 +16,11 @@ from workbench.core import limits
 from workbench.core.errors import WorkbenchError
 
 _CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__"}
+_DRAFT_NAME_LENGTH = 40
+_LONGEST_WRITE = 600  # seconds; a draft that has been idle for longer was left by a killed write
+
+Stamp = tuple[int, int, int] | None
+"""Tells one state of a file from another. None if there is no file."""
 
 
 def entries(folder: Path) -> list[Path]:
@@ -72,7 +79,7 @@ def naming(path: Path | str) -> Iterator[None]:
 def replacing(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
     """Write a new file that takes the old one's place only once it is whole."""
     path = Path(os.path.realpath(path))
-    draft = path.with_name(f".{path.name[:40]}.{secrets.token_hex(4)}.part")
+    draft = path.with_name(f".{path.name[:_DRAFT_NAME_LENGTH]}.{secrets.token_hex(4)}.part")
     try:
         with draft.open("xb") as stream:
             if path.exists():
@@ -84,3 +91,23 @@ def replacing(path: Path, durable: bool = True) -> Iterator[BinaryIO]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def drafts_of(path: Path) -> list[Path]:
+    """The unfinished files that `replacing` has made for this path."""
+    return list(path.parent.glob(f".{escape(path.name[:_DRAFT_NAME_LENGTH])}.*.part"))
+
+
+def clear_old_drafts(path: Path) -> None:
+    for draft in drafts_of(path):
+        with suppress(OSError):
+            if draft.stat().st_mtime < time.time() - _LONGEST_WRITE:
+                draft.unlink()
+
+
+def stamp_of(path: Path) -> Stamp:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino

@@ -10,7 +10,6 @@ from workbench.core.spec import PipelineSpec
 from workbench.io.files import naming, replacing, text_of
 
 _FOLDER = workbench_resources.ROOT / "presets"
-DEFAULT_PRESET = {"image": "contour-dtw", "series": "dtw"}
 
 
 def preset_names() -> list[str]:

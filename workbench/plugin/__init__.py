@@ -1,6 +1,7 @@
 """The public plugin API. A plugin imports from here and from `workbench.algorithms`."""
 
 from workbench.core.dataset import SampleKind
+from workbench.core.decision import Scores
 from workbench.core.errors import NoInk, WorkbenchError
 from workbench.core.evidence import (
     Alignment,
@@ -23,11 +24,11 @@ from workbench.core.plugin import (
     Gate,
     Glyph,
     Model,
+    Pool,
     Queries,
     Question,
     References,
     Representation,
-    Scores,
     as_vectors,
 )
 from workbench.core.progress import report
@@ -54,6 +55,7 @@ __all__ = [
     "NoInk",
     "PictureWall",
     "PixelDifference",
+    "Pool",
     "Projection",
     "Queries",
     "Question",

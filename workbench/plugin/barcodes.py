@@ -6,8 +6,8 @@ import numpy as np
 
 from workbench.algorithms.parallel import parallel_map
 from workbench.algorithms.topology import SIDE, cubical_barcode, rips_barcode, skeleton_points
-from workbench.core.dataset import digest
 from workbench.core.evidence import Barcode, Persistence
+from workbench.core.fingerprints import digest
 
 
 def persistence_of(picture: np.ndarray, complex_kind: str, side: int = SIDE) -> Persistence:

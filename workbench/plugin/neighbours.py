@@ -12,15 +12,22 @@ import numpy as np
 from workbench.algorithms.nearest import Eligible, Found, ProjectedIndex, search
 from workbench.algorithms.parallel import THREADS, chunks
 from workbench.algorithms.sampling import draw_per_class
+from workbench.core.decision import Decision, Measured, Scores
 from workbench.core.evidence import Evidence, Table
 from workbench.core.parameters import parameter
-from workbench.core.plugin import Classifier, Features, Model, Queries, Question, References, Scores
+from workbench.core.plugin import Classifier, Features, Model, Pool, Queries, Question, References
+from workbench.plugin.indexing import sketch_index
 
 _REMEMBERED = 100_000  # distances
 _KEPT = 32  # neighbours that an exhaustive search keeps, so that a rival class is usually seen
+_CLOSE_CALL = 0.05  # a shortlisted reading with a smaller margin is searched more widely
+_RIVALS = 3  # the leading classes, each of which then gets a whole shortlist of its own
+_TILE = 4096  # references measured at once, where all of them are
 
 
 class NeighbourClassifier(Classifier):
+    """The parameters of a classifier whose nearest references vote."""
+
     neighbours: int = parameter(5, "How many of the nearest references vote.", 1, 1000)
     vote: Literal["weighted", "equal", "groups", "total"] = parameter(
         "weighted",
@@ -42,32 +49,49 @@ class NeighbourModel(Model):
 
     def __init__(self, settings: NeighbourClassifier, references: References) -> None:
         self.settings = settings
-        self._latest: dict[int, tuple[Features, np.ndarray]] = {}
+        self.classes = references.classes
         everyone = np.arange(len(references.labels))
         self.members = draw_per_class(
             everyone, references.labels, settings.per_class, references.seed
         )
-        self.features = references.features
+        self.labels = references.labels[self.members]
+        self.pool = references.pool or Pool(references.features)
         if settings.per_class:
-            self.features = self.features[self.members]
-        self.labels, self.classes = references.labels[self.members], references.classes
-        self._place = np.full(len(references.labels) + 1, -1)
+            self.pool = Pool(references.features[self.members])
+        self.features = self.pool.features
+        self._place = np.full(len(everyone) + 1, -1)  # among the members; the last is for "none"
         self._place[self.members] = np.arange(len(self.members))
-        groups = references.groups[self.members] if settings.vote == "groups" else np.full(1, "")
-        self.group_names, self.groups = np.unique(groups, return_inverse=True)
-        self.groups = np.broadcast_to(self.groups, len(self.labels))
-        self.vote, notes = settings.vote, []
-        if self.vote == "groups" and (len(self.group_names) < 2 or "" in self.group_names):
-            self.vote = "weighted"
-            notes.append("The references have no fonts or writers, so the nearest neighbours vote.")
-        self.voters = min(settings.neighbours, len(self.labels))
-        if self.voters < settings.neighbours and self.vote in ("weighted", "equal"):
+        self._latest: dict[int, tuple[Features, np.ndarray]] = {}
+        self._prepare_the_vote(references.groups)
+        self.index: ProjectedIndex | None = None
+        if self._nearest_vote and self.wants_index():
+            name = f"{type(self).__qualname__} {self.sketch_key()}"
+            self.index = sketch_index(self.pool, name, self.sketch, self.sketch_axes)
+
+    def _prepare_the_vote(self, groups: np.ndarray) -> None:
+        notes = []
+        self.vote = self.settings.vote
+        self.group_names = np.array([""])
+        self.groups = np.zeros(len(self.labels), np.int64)
+        if self.vote == "groups":
+            self.group_names, self.groups = np.unique(groups[self.members], return_inverse=True)
+            if len(self.group_names) < 2 or "" in self.group_names:
+                self.vote = "weighted"
+                notes.append(
+                    "The references have no fonts or writers, so the nearest neighbours vote."
+                )
+        self.voters = min(self.settings.neighbours, len(self.labels))
+        if self._nearest_vote and self.voters < self.settings.neighbours:
             notes.append(f"There are only {self.voters} references, so all of them vote.")
         self.notes = notes
-        self.index: ProjectedIndex | None = None
-        if self.vote in ("weighted", "equal") and self.wants_index():
-            name = f"index {type(self).__qualname__} {self.sketch_key()} {settings.per_class}"
-            self.index = ProjectedIndex(**references.cached(name, self._build_index))
+
+    @property
+    def _nearest_vote(self) -> bool:
+        return self.vote in ("weighted", "equal")
+
+    @property
+    def _shortlisted(self) -> bool:
+        return self.index is not None and self.settings.shortlist is not None
 
     @abstractmethod
     def distances(self, queries: Features, candidates: np.ndarray) -> np.ndarray:
@@ -82,29 +106,28 @@ class NeighbourModel(Model):
         return ()
 
     def wants_index(self) -> bool:
+        """Whether the references' sketches are worth indexing."""
         can_sketch = type(self).sketch is not NeighbourModel.sketch
         return can_sketch and len(self.labels) > (self.settings.shortlist or np.inf)
 
-    def _build_index(self) -> dict[str, np.ndarray]:
-        def sketches(which: np.ndarray) -> np.ndarray:
-            return self.sketch(self.features[which])
-
-        return vars(ProjectedIndex.build(sketches, len(self.labels), self.sketch_axes))
-
     def _measured(self, features: Features, members: np.ndarray) -> np.ndarray:
-        """`distances` to shared references. An explanation asks about one query many times over,
-        and a gate twice, so each thread keeps the distances of its latest small batch."""
+        """`distances` to one row of references.
+
+        An explanation asks about one query many times over, and a gate twice, so each thread
+        keeps the distances of its latest small batch.
+        """
         if len(features) * len(self.labels) > _REMEMBERED:
             return self.distances(features, members)
-        latest = self._latest.get(threading.get_ident())
-        if latest is None or latest[0] is not features:
-            latest = (features, np.full((len(features), len(self.labels)), np.nan))
-            self._latest = dict([*self._latest.items()][-2 * THREADS :]) | {
-                threading.get_ident(): latest
-            }
-        if len(missing := members[0, np.isnan(latest[1][0, members[0]])]):
-            latest[1][:, missing] = self.distances(features, missing[None])
-        return latest[1].take(members[0], axis=1)
+        thread = threading.get_ident()
+        asked, known = self._latest.get(thread, (None, np.empty(0)))
+        if asked is not features:
+            known = np.full((len(features), len(self.labels)), np.nan)
+            recent = list(self._latest.items())[-2 * THREADS :]
+            self._latest = dict([*recent, (thread, (features, known))])
+        missing = members[0, np.isnan(known[0, members[0]])]
+        if len(missing):
+            known[:, missing] = self.distances(features, missing[None])
+        return known.take(members[0], axis=1)
 
     def search(self, features: Features, eligible: Eligible, count: int) -> Found:
         """At least the `count` nearest."""
@@ -119,20 +142,61 @@ class NeighbourModel(Model):
         return Eligible(self.labels, queries.allowed, self._place[queries.itself])
 
     def score(self, queries: Queries) -> Scores:
-        if self.vote in ("groups", "total"):
-            return self._score_against_all(queries)[0]
+        if self._nearest_vote:
+            return self._score_by_nearest(queries)[0]
+        return self._score_against_all(queries)[0]
+
+    def _score_by_nearest(self, queries: Queries) -> tuple[Scores, Found]:
+        """The scores, and the references that they came from."""
         found = self.search(queries.features, self._eligible(queries), self.voters)
-        labels, rows = self.labels[found.indices], np.arange(len(queries))
-        costs, nearest = np.full(queries.allowed.shape, np.inf), np.full(queries.allowed.shape, -1)
-        for place in range(labels.shape[1] - 1, -1, -1):
-            costs[rows, labels[:, place]] = found.distances[:, place]
-            nearest[rows, labels[:, place]] = self.members[found.indices[:, place]]
+        scores = self._tally(found)
+        if not self._shortlisted:
+            return scores, found
+        first_answer = Decision(scores, queries.allowed)
+        close = np.flatnonzero(first_answer.margin < _CLOSE_CALL)
+        if len(close):
+            found = self._widened(found, queries, close, first_answer.ranking[close, :_RIVALS])
+            scores = self._tally(found)
+        references = np.where(found.indices < 0, -1, self.members[found.indices])
+        return replace(scores, measured=Measured(references, found.distances)), found
+
+    def _widened(
+        self, found: Found, queries: Queries, rows: np.ndarray, rivals: np.ndarray
+    ) -> Found:
+        """With, for the queries in `rows`, a shortlist of each of their `rivals` as well."""
+        features = queries.features[rows]
+        itself = self._place[queries.itself[rows]]
+        is_rival = (self.labels[found.indices[rows], None] == rivals[:, None]).any(2)
+        # A rival's own shortlist holds all of that class that the common one did.
+        indices = [np.where(is_rival, -1, found.indices[rows])]
+        distances = [np.where(is_rival, np.inf, found.distances[rows])]
+        for rival in rivals.T:
+            only = queries.allowed[rows] & (np.arange(len(self.classes)) == rival[:, None])
+            more = self.search(features, Eligible(self.labels, only, itself), self.voters)
+            indices.append(more.indices)
+            distances.append(more.distances)
+        wide = Found(np.hstack(indices), np.hstack(distances)).sorted()
+        all_indices, all_distances = Measured(found.indices, found.distances).widened(
+            wide.indices.shape[1]
+        )
+        all_indices[rows] = wide.indices
+        all_distances[rows] = wide.distances
+        return Found(all_indices, all_distances)
+
+    def _tally(self, found: Found) -> Scores:
+        labels = self.labels[found.indices]
+        rows, places = np.nonzero(found.distances < np.inf)
+        # Each row is sorted, so a class's first place in it is its nearest reference.
+        cells, firsts = np.unique(rows * len(self.classes) + labels[rows, places], True)
+        nearest_places = (rows[firsts], places[firsts])
+        costs = np.full((len(labels), len(self.classes)), np.inf)
+        costs.flat[cells] = found.distances[nearest_places]
+        nearest = np.full(costs.shape, -1)
+        nearest.flat[cells] = self.members[found.indices[nearest_places]]
         near = found.distances[:, : self.voters]
         weights = 1 / np.maximum(near, 1e-30) if self.vote == "weighted" else np.isfinite(near)
         shares = self._shares(labels[:, : self.voters], weights)
-        return Scores(
-            shares, "share of the vote", True, costs, np.where(costs < np.inf, nearest, -1)
-        )
+        return Scores(shares, "share of the vote", True, costs, nearest)
 
     def _shares(self, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
         votes = np.zeros((len(labels), len(self.classes)))
@@ -142,37 +206,30 @@ class NeighbourModel(Model):
 
     def _score_against_all(self, queries: Queries) -> tuple[Scores, Found]:
         """The scores, and the nearest reference of each group."""
-        eligible, rows = self._eligible(queries), np.arange(len(queries))
-        by_class, by_group = (
-            Found.nothing(len(queries), len(keys)) for keys in (self.classes, self.group_names)
-        )
-        totals, counts = np.zeros(queries.allowed.shape), np.zeros(queries.allowed.shape)
-        for part in chunks(len(self.labels), 4096):
+        itself = self._place[queries.itself]
+        by_class = Found.nothing(len(queries), len(self.classes))
+        by_group = Found.nothing(len(queries), len(self.group_names))
+        totals = np.zeros(queries.allowed.shape)
+        counts = np.zeros(queries.allowed.shape)
+        for part in chunks(len(self.labels), _TILE):
             members = np.arange(part.start, part.stop)
+            labels = self.labels[part]
             tile = self._measured(queries.features, members[None])
-            tile[~queries.allowed[:, self.labels[part]] | (members == eligible.itself[:, None])] = (
-                np.inf
-            )
-            for found, keys in ((by_class, self.labels[part]), (by_group, self.groups[part])):
-                for key in np.unique(keys):
-                    columns = np.flatnonzero(keys == key)
-                    block = tile[:, columns]
-                    best = columns[block.argmin(1)]
-                    better = tile[rows, best] < found.distances[:, key]
-                    found.distances[better, key] = tile[rows, best][better]
-                    found.indices[better, key] = members[best][better]
-                    if found is by_class:
-                        totals[:, key] += block.sum(1, where=block < np.inf)
-                        counts[:, key] += (block < np.inf).sum(1)
+            tile[~queries.allowed[:, labels]] = np.inf
+            tile[members == itself[:, None]] = np.inf
+            _keep_nearest(by_class, tile, members, labels)
+            _keep_nearest(by_group, tile, members, self.groups[part])
+            for label in np.unique(labels):
+                own = tile[:, labels == label]
+                totals[:, label] += own.sum(1, where=own < np.inf)
+                counts[:, label] += (own < np.inf).sum(1)
         nearest = np.where(by_class.indices < 0, -1, self.members[by_class.indices])
-        means = np.divide(totals, counts, out=np.full_like(totals, np.inf), where=counts > 0)
-        scores = Scores(means, "mean cost", False, by_class.distances, nearest)
         if self.vote == "groups":
             shares = self._shares(self.labels[by_group.indices], by_group.indices >= 0)
-            scores = replace(
-                scores, values=shares, meaning="share of the fonts' votes", higher_wins=True
-            )
-        return scores, by_group
+            meaning = "share of the fonts' votes"
+            return Scores(shares, meaning, True, by_class.distances, nearest), by_group
+        means = np.divide(totals, counts, out=np.full_like(totals, np.inf), where=counts > 0)
+        return Scores(means, "mean cost", False, by_class.distances, nearest), by_group
 
     def neighbours(self, query: Queries, count: int) -> tuple[np.ndarray, np.ndarray]:
         found = self.search(query.features, self._eligible(query), count)
@@ -184,23 +241,30 @@ class NeighbourModel(Model):
             return ()
         if self.vote == "groups":
             found = self._score_against_all(question.query)[1]
-            voters, heading = self.group_names.tolist(), "Font or writer"
+            heading = "Font or writer"
+            voters = self.group_names.tolist()
         else:
-            found = self.search(
-                question.query.features, self._eligible(question.query), self.voters
-            )
-            voters, heading = [str(rank + 1) for rank in range(self.voters)], "Neighbour"
-        votes = [
-            (voter, int(self.labels[index]), float(cost))
+            found = self._score_by_nearest(question.query)[1]
+            heading = "Neighbour"
+            voters = [str(rank + 1) for rank in range(self.voters)]
+        rows = tuple(
+            (voter, self.classes[self.labels[index]], float(cost))
             for voter, index, cost in zip(voters, found.indices[0], found.distances[0])
             if cost < np.inf
-        ]
-        return [
-            Table(
-                (heading, "Votes for", "Cost"),
-                tuple((voter, self.classes[label], cost) for voter, label, cost in votes),
-                "Each vote counts by 1 / cost." if self.vote == "weighted" else "One vote each.",
-                tuple(row for row, vote in enumerate(votes) if vote[1] == question.winner),
-                title="Votes",
-            )
-        ]
+        )
+        winner = self.classes[question.winner]
+        marked = tuple(place for place, row in enumerate(rows) if row[1] == winner)
+        caption = "Each vote counts by 1 / cost." if self.vote == "weighted" else "One vote each."
+        return [Table((heading, "Votes for", "Cost"), rows, caption, marked, title="Votes")]
+
+
+def _keep_nearest(found: Found, tile: np.ndarray, members: np.ndarray, keys: np.ndarray) -> None:
+    """Update `found`, which is [query, key], with any nearer reference of each key in the tile."""
+    rows = np.arange(len(tile))
+    for key in np.unique(keys):
+        columns = np.flatnonzero(keys == key)
+        best = columns[tile[:, columns].argmin(1)]
+        distances = tile[rows, best]
+        better = distances < found.distances[:, key]
+        found.distances[better, key] = distances[better]
+        found.indices[better, key] = members[best[better]]

@@ -8,8 +8,8 @@ from typing import Any
 import cv2
 import numpy as np
 
+from workbench.core.document import IDENTITY, ScanPage
 from workbench.core.page import Box, Mark
-from workbench.core.project import IDENTITY, ScanPage
 from workbench.scan.cutting import Read, best_cut
 from workbench.scan.parts import Part
 from workbench.scan.segment import Score, Surface, reader_on
@@ -41,10 +41,10 @@ def cropped_to(page: ScanPage, box: Box) -> ScanPage:
 
 
 def with_labels_of(old: ScanPage, new: ScanPage, surface: Surface) -> ScanPage:
-    """Each label goes to the new box that holds its old one's centre; failing that, it keeps its box."""
+    """Each label or sample goes to the new box that holds its old one's centre, or keeps its box."""
     marks, boxes = list(new.marks), np.array([mark.box for mark in new.marks]).reshape(-1, 4)
     to_new = (new.matrix @ np.linalg.inv(old.matrix))[:2]
-    for mark in (mark for mark in old.marks if mark.label):
+    for mark in (mark for mark in old.marks if mark.claimed):
         x, y, wide, tall = mark.box
         corners = to_new @ np.array(
             [(x, x + wide, x, x + wide), (y, y, y + tall, y + tall), (1,) * 4]
@@ -53,15 +53,15 @@ def with_labels_of(old: ScanPage, new: ScanPage, surface: Surface) -> ScanPage:
         holders = np.flatnonzero(
             ((boxes[:, :2] <= centre) & (centre <= boxes[:, :2] + boxes[:, 2:])).all(1)
         )
-        if len(holders) and not marks[holders[0]].label:
-            marks[holders[0]] = replace(marks[holders[0]], label=mark.label)
+        if len(holders) and not marks[holders[0]].claimed:
+            marks[holders[0]] = replace(marks[holders[0]], label=mark.label, sample=mark.sample)
         elif ((centre >= 0) & (centre < new.size)).all():  # unless it was cropped away
             (left, top), (right, bottom) = (
                 corners.min(1).round().tolist(),
                 corners.max(1).round().tolist(),
             )
             box = (int(left), int(top), int(right - left), int(bottom - top))
-            marks.append(replace(surface.mark_in(box), label=mark.label))
+            marks.append(replace(surface.mark_in(box), label=mark.label, sample=mark.sample))
     return replace(
         new, marks=tuple(surface.in_order(list({mark.box: mark for mark in marks}.values())))
     )

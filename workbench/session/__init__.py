@@ -1,1 +1,1 @@
-"""The window's state and the shared selection, free of Qt."""
+"""The window's state and what can be done with it, free of Qt."""

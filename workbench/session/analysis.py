@@ -2,77 +2,77 @@
 
 from dataclasses import replace
 
+from workbench.core.document import Run, View
 from workbench.core.errors import WorkbenchError
-from workbench.core.project import Run
-from workbench.engine.analysis.audit import Audit, audit_dataset
+from workbench.core.findings import Audit, Point, Sweep
+from workbench.engine.analysis.audit import audit_dataset
 from workbench.engine.analysis.comparison import RunComparison, compare_results
-from workbench.engine.analysis.sweep import Point, parse_values, run_sweep
+from workbench.engine.analysis.sweep import parse_values, run_sweep
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.pipelines.stages import run_title
 from workbench.session.bench import Bench
-from workbench.session.document import Document
 from workbench.session.evaluation import Evaluation
 from workbench.session.events import Event
-from workbench.session.jobs import Jobs
+from workbench.session.jobs import JobKind, Jobs
 from workbench.session.selection import Selection
+
+AUDIT = JobKind("Auditing")
+COMPARE = JobKind("Comparing")
+SWEEP = JobKind("Sweeping")
+
+_SIGNIFICANT = 0.05
 
 
 class Auditing:
     def __init__(self, bench: Bench, jobs: Jobs) -> None:
-        self._bench, self._jobs = bench, jobs
-        self.audit: Audit | None = None
-        self.changed = Event()
-        self._size = 0
-        bench.dataset_replaced.connect(self._forget)
-        bench.dataset_edited.connect(
-            lambda: self._forget() if len(bench.dataset or ()) < self._size else None
-        )
+        self._bench = bench
+        self._jobs = jobs
 
     def run(self) -> None:
-        dataset, spec, seed = self._bench.dataset, self._bench.spec, self._bench.protocol.seed
-        if dataset is not None:
-            self._size = len(dataset)
-            self._jobs.start(
-                "audit", "Auditing", lambda: audit_dataset(dataset, spec, seed), self._show
-            )
+        experiment = self._bench.fresh_experiment()
+        if experiment is None:
+            return
+        protocol = experiment.protocol
 
-    def _forget(self) -> None:
-        self._jobs.cancel("audit")
-        self._show(None)
+        def work() -> Audit:
+            dataset = experiment.dataset
+            return audit_dataset(dataset, experiment.spec, protocol.seed, protocol.groups)
 
-    def _show(self, audit: Audit | None) -> None:
-        self.audit = audit
-        self.changed()
+        def keep(audit: Audit) -> None:
+            self._bench.amend(lambda document: replace(document, audit=audit))
+
+        self._jobs.start(AUDIT, work, keep)
 
 
 class Comparing:
-    def __init__(self, bench: Bench, document: Document, selection: Selection, jobs: Jobs) -> None:
-        self._bench, self._document, self._selection, self._jobs = bench, document, selection, jobs
-        self.pair: tuple[Run, Run] | None = None
+    def __init__(self, bench: Bench, selection: Selection, jobs: Jobs) -> None:
+        self._bench = bench
+        self._selection = selection
+        self._jobs = jobs
+        self.places: tuple[int, int] | None = None  # of the two runs, among the document's
         self.comparison: RunComparison | None = None
         self.verdict = ""
         self._experiments: tuple[Experiment, ...] = ()
         self.changed = Event()
-        document.runs_changed.connect(self._follow)
-        bench.dataset_replaced.connect(self._follow)
+        bench.runs_changed.connect(self._choose_the_latest)
+        bench.opened.connect(self._restore)
 
     @property
-    def runs(self) -> list[Run]:
-        """Those of the data set on the bench."""
-        return [run for run in self._document.runs if run.lineage == self._bench.lineage]
+    def pair(self) -> list[Run]:
+        return [self._bench.document.runs[place] for place in self.places or ()]
 
-    def choose(self, first: Run, second: Run) -> None:
-        self.pair, self._experiments = (first, second), ()
+    def choose(self, first: int, second: int) -> None:
+        self.places = (first, second)
+        self._experiments = ()
+        results = [run.result for run in self.pair]
+        self._show(None, "Comparing…")
 
         def work() -> tuple[RunComparison, str]:
-            found = compare_results(first.result, second.result)
-            change = f"B fixed {len(found.fixed):,} and broke {len(found.broke):,} of {len(found.indices):,}."
-            chance = "beyond chance" if found.p_value < 0.05 else "within chance"
-            return found, f"{change} McNemar's exact test: p = {found.p_value:.2g}, {chance}."
+            found = compare_results(*results)
+            return found, _verdict_on(found)
 
         self._jobs.start(
-            "compare",
-            "Comparing",
+            COMPARE,
             work,
             lambda found: self._show(found[0], found[1]),
             lambda problem: self._show(None, problem),
@@ -81,78 +81,88 @@ class Comparing:
     def explain_both(self) -> None:
         """Add both runs' explanations of the selected sample to its views."""
         dataset = self._bench.dataset
-        specs = [run.result.spec for run in self.pair or () if run.result.spec]
-        if (
-            self.pair is None or dataset is None or len(specs) < 2
-        ):  # an imported model cannot be asked
+        results = [run.result for run in self.pair]
+        specs = [result.spec for result in results if result.spec]
+        if len(specs) < 2:  # an imported model cannot be asked
             return
         if not (self._experiments and self._experiments[0].dataset is dataset):
             try:
                 self._experiments = tuple(
-                    Experiment(dataset, spec, run.result.protocol)
-                    for spec, run in zip(specs, self.pair)
+                    Experiment(dataset, spec, result.protocol)
+                    for spec, result in zip(specs, results)
                 )
             except WorkbenchError as error:
                 self._show(self.comparison, str(error))
                 return
         self._selection.contrast(self._experiments)
 
-    def _follow(self) -> None:
-        runs = self.runs
-        if len(runs) > 1:
-            self.choose(runs[-2], runs[-1])
+    def _restore(self, view: View) -> None:
+        count = len(self._bench.document.runs)
+        if view.compared and all(0 <= place < count for place in view.compared):
+            self.choose(*view.compared)
         else:
-            self._jobs.cancel("compare")
-            self.pair = None
+            self._choose_the_latest()
+
+    def _choose_the_latest(self) -> None:
+        count = len(self._bench.document.runs)
+        if count > 1:
+            self.choose(count - 2, count - 1)
+        else:
+            self.places = None
             self._show(None, "")
 
     def _show(self, comparison: RunComparison | None, verdict: str) -> None:
-        self.comparison, self.verdict = comparison, verdict
+        self.comparison = comparison
+        self.verdict = verdict
         self.changed()
+
+
+def _verdict_on(found: RunComparison) -> str:
+    change = f"B fixed {len(found.fixed):,} and broke {len(found.broke):,} of {len(found.ids):,}."
+    chance = "beyond chance" if found.p_value < _SIGNIFICANT else "within chance"
+    return f"{change} McNemar's exact test: p = {found.p_value:.2g}, {chance}."
 
 
 class Sweeping:
-    def __init__(
-        self, bench: Bench, document: Document, evaluation: Evaluation, jobs: Jobs
-    ) -> None:
-        self._bench, self._document, self._evaluation, self._jobs = (
-            bench,
-            document,
-            evaluation,
-            jobs,
-        )
-        self.parameter = ""
-        self.points: list[Point] = []
-        self.changed = Event()
-        bench.dataset_replaced.connect(self._forget)
-        bench.dataset_edited.connect(self._forget)
+    def __init__(self, bench: Bench, evaluation: Evaluation, jobs: Jobs) -> None:
+        self._bench = bench
+        self._evaluation = evaluation
+        self._jobs = jobs
+
+    @property
+    def stale(self) -> bool:
+        """Whether the data set was edited after the sweep."""
+        sweep = self._bench.document.sweep
+        return bool(sweep and sweep.points[0].result.fingerprint != self._bench.dataset.fingerprint)
 
     def run(self, parameter: str, values: str) -> None:
-        def show(points: list[Point]) -> None:
-            self.parameter, self.points = parameter, points
-            self.changed()
+        experiment = self._bench.fresh_experiment()
+        if experiment is None:
+            return
 
-        if experiment := self._bench.experiment:
-            self._jobs.start(
-                "sweep",
-                "Sweeping",
-                lambda: run_sweep(
-                    experiment,
-                    parameter,
-                    parse_values(values),
-                    on_point=lambda some: self._jobs.deliver(show, some),
-                ),
-            )
+        def keep(points: list[Point]) -> None:
+            light = [Point(point.value, replace(point.result, dataset=None)) for point in points]
+            sweep = Sweep(parameter, tuple(light))
+            self._bench.amend(lambda document: replace(document, sweep=sweep))
+
+        def deliver(points: list[Point]) -> None:
+            self._jobs.deliver(keep, points)
+
+        self._jobs.start(
+            SWEEP, lambda: run_sweep(experiment, parameter, parse_values(values), on_point=deliver)
+        )
 
     def open_point(self, place: int) -> None:
-        point = self.points[place]
-        if not any(run.result.readings is point.result.readings for run in self._document.runs):
-            self._document.add_run(
-                point.result, f"{run_title(point.result.spec)} (sweep at {point.value})"
-            )
-        self._evaluation.show_result(replace(point.result, dataset=None))
-
-    def _forget(self) -> None:
-        self._jobs.cancel("sweep")
-        self.points = []
-        self.changed()
+        """Show one point as a run, which is kept from then on."""
+        document = self._bench.document
+        if document.sweep is None:
+            return
+        point = document.sweep.points[place]
+        title = f"{run_title(point.result.spec)} (sweep at {point.value})"
+        readings = point.result.readings.tobytes()
+        kept = [
+            run
+            for run in document.runs
+            if run.title.endswith(title) and run.result.readings.tobytes() == readings
+        ]
+        self._evaluation.show_run(kept[-1] if kept else self._evaluation.keep(point.result, title))

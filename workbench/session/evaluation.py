@@ -1,60 +1,87 @@
 """The evaluation on screen, and the samples opened from its matrix."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from workbench.core.project import Run
+from workbench.core.dataset import ABSENT
+from workbench.core.document import Run, View
 from workbench.core.result import READING, Result
 from workbench.engine.evaluation.imported import imported_result
 from workbench.engine.pipelines.stages import run_title
 from workbench.figures.actions import SelectCell
 from workbench.io.datasets.predictions import read_predictions
+from workbench.session import edits
 from workbench.session.bench import Bench
-from workbench.session.document import Document
 from workbench.session.events import Event
-from workbench.session.jobs import Jobs
+from workbench.session.jobs import JobKind, Jobs, Policy
 from workbench.session.selection import Selection
 
-ORDERS = ("By cell", "Least margin first", "Greatest margin first")
+EVALUATE = JobKind("Evaluating")
+IMPORT = JobKind("Importing predictions", Policy.IN_ORDER)
+
+BY_CELL = "By cell"
+ORDERS = {BY_CELL: 0, "Least margin first": 1, "Greatest margin first": -1}
+"""Each with the sign by which it sorts the margins."""
 
 
 class Evaluation:
-    def __init__(self, bench: Bench, document: Document, selection: Selection, jobs: Jobs) -> None:
-        self._bench, self._selection, self._jobs = bench, selection, jobs
-        self._document = document
-        self.result: Result | None = None
-        self.finished = False
+    def __init__(self, bench: Bench, selection: Selection, jobs: Jobs) -> None:
+        self._bench = bench
+        self._selection = selection
+        self._jobs = jobs
+        self.shown: Run | None = None
+        self._partial: Result | None = None  # of a run that has not finished
         self.problem = ""
         self.cell: SelectCell | None = None  # None opens every error
-        self.order, self._opening = ORDERS[0], False
-        self.changed = Event()
+        self.order = BY_CELL
+        self._runs_unasked = False  # as soon as the first glyph is on screen
         self._experiment = bench.experiment  # the one being run
-        self._settings = self._current()  # those that gave the result
-        bench.dataset_replaced.connect(self._start_over)
-        selection.explained.connect(self._open_alive)
+        self.changed = Event()
+        bench.opened.connect(self._restore)
         bench.changed.connect(self._outdate)
+        selection.explained.connect(self._open_alive)
+
+    @property
+    def result(self) -> Result | None:
+        return self.shown.result if self.shown else self._partial
+
+    @property
+    def finished(self) -> bool:
+        return self.shown is not None
 
     @property
     def running(self) -> bool:
-        return "evaluate" in self._jobs.active
+        return self._jobs.busy(EVALUATE)
 
     @property
     def of_this_data(self) -> bool:
-        return self._settings[:1] == (self._bench.dataset,)
+        return (
+            self.result is not None and self.result.fingerprint == self._bench.dataset.fingerprint
+        )
 
     @property
     def stale(self) -> bool:
-        if self.result is None:
+        """Whether running it now could give another result."""
+        result = self.result
+        bench = self._bench
+        if result is None:
             return False
-        return self._settings != self._current() if self.result.spec else not self.of_this_data
-
-    def _current(self) -> tuple[object, ...]:
-        return self._bench.dataset, self._bench.spec, self._bench.protocol, self._bench.reloads
+        if not self.of_this_data:
+            return True
+        if result.spec is None:
+            return False
+        plugins = bench.experiment.plugins if bench.experiment else result.plugins
+        return (result.spec, result.protocol, result.plugins) != (
+            bench.spec,
+            bench.protocol,
+            plugins,
+        )
 
     @property
     def opened(self) -> np.ndarray:
-        """The readings behind the selected cell, or all errors cell by cell."""
+        """The readings behind the selected cell, or all errors."""
         if self.result is None:
             return np.empty(0, READING)
         if self.cell:
@@ -62,142 +89,126 @@ class Evaluation:
         return self._errors(self.result)
 
     def run(self, by_user: bool = True) -> None:
-        if not (experiment := self._bench.experiment):
+        self._runs_unasked = False
+        experiment = self._bench.fresh_experiment() if by_user else self._bench.experiment
+        if experiment is None:
             return
-        self._opening = False
-        self._experiment, settings = experiment, self._current()
+        self._experiment = experiment
 
-        def show(result: Result, finished: bool = True) -> None:
-            self._settings = settings
-            if finished:
-                self._document.add_run(result, run_title(result.spec), by_user)
-            self._show(result, finished)
+        def deliver_part(part: Result) -> None:
+            self._jobs.deliver(self._show, None, part)
 
         self._jobs.start(
-            "evaluate",
-            "Evaluating",
-            lambda: experiment.evaluate(lambda part: self._jobs.deliver(show, part, False)),
-            show,
-            lambda problem: self._show(None, False, problem),
+            EVALUATE,
+            lambda: experiment.evaluate(deliver_part),
+            lambda result: self._show(self.keep(result, run_title(result.spec), by_user)),
+            lambda problem: self._show(None, problem=problem),
         )
         self.changed()
 
-    def show_result(self, result: Result, same_data: bool = True) -> None:
-        """Put a kept result on screen, with the settings that gave it."""
-        self._opening = False
-        if result.spec:
-            self._bench.restore(result.spec, result.protocol)
-        self._jobs.cancel("evaluate")
-        restored = result.spec is None or (result.spec, result.protocol) == (
-            self._bench.spec,
-            self._bench.protocol,
-        )
-        self._settings, self.cell = self._current() if same_data and restored else (), None
-        self._show(result)
+    def keep(self, result: Result, title: str, by_user: bool = True) -> Run:
+        """Add a run to the document."""
+        number = len(self._bench.document.runs) + 1
+        run = Run(f"{number}. {title}", replace(result, dataset=None))
+        self._bench.amend(lambda document: edits.with_run(document, run), by_user)
+        return run
+
+    def show_run(self, run: Run) -> None:
+        """Put a kept run on screen, with the settings that gave it."""
+        self.cancel()
+        if run.result.spec:
+            self._bench.use(run.result.spec, run.result.protocol)
+        self.cell = None
+        self._show(run)
 
     def take_result(self, result: Result, by_user: bool = False) -> None:
         """Keep and show a result from outside the window, starting at its first error."""
-        self._document.add_run(result, run_title(result.spec), by_user)
-        self.show_result(result)
+        self.show_run(self.keep(result, run_title(result.spec), by_user))
         self.step_error()
 
     def import_predictions(self, path: Path) -> None:
-        if (dataset := self._bench.dataset) is not None:
-            self._jobs.start(
-                "evaluate",
-                "Importing predictions",
-                lambda: imported_result(dataset, *read_predictions(path, dataset)),
-                lambda result: self.take_result(result, by_user=True),
-            )
-            self._experiment = self._bench.experiment
-
-    def show_run(self, run: Run) -> None:
         dataset = self._bench.dataset
-        if dataset is not None and run.lineage == self._bench.lineage:
-            self._jobs.start(
-                "run",
-                "Opening the run",
-                lambda: dataset.fingerprint,
-                lambda now: self.show_result(run.result, now == run.result.fingerprint),
-            )
-
-    def show_latest_run(self) -> None:
-        """That of the current settings, if the project has one."""
-        bench = self._bench
-        for run in self._document.runs[::-1]:
-            if (run.lineage, run.result.spec, run.result.protocol) == (
-                bench.lineage,
-                bench.spec,
-                bench.protocol,
-            ):
-                self._opening = False
-                self.show_run(run)
-                return
+        self._jobs.start(
+            IMPORT,
+            lambda: imported_result(dataset, *read_predictions(path, dataset)),
+            lambda result: self.take_result(result, by_user=True),
+        )
 
     def cancel(self) -> None:
-        self._opening = False
-        self._jobs.cancel("evaluate")
+        self._runs_unasked = False
+        self._jobs.cancel(EVALUATE)
         self.changed()
 
     def open_cell(self, cell: SelectCell | None) -> None:
+        """A cell's samples are selected, with the first in focus."""
         self.cell = cell
         self.changed()
-        if cell and len(self.opened):
-            self._selection.select_sample(self.opened["index"][0])
+        if cell and self.result:
+            ids = self._present(self.result, self.opened)[1].tolist()
+            if ids:
+                self._selection.select_sample(ids[0], ids)
 
     def step_error(self, step: int = 1) -> None:
         """Select the next (or the previous) error, moving on from cell to cell."""
-        if self.result is None or not len(errors := self._errors(self.result)):
+        result = self.result
+        if result is None:
+            return
+        errors, ids = self._present(result, self._errors(result))
+        if not len(errors):
             return
         subject = self._selection.subject
-        here = np.flatnonzero(errors["index"] == (subject and subject.index))
-        error = errors[(here[0] + step if len(here) else min(step, 0)) % len(errors)]
+        here = np.flatnonzero(ids == (subject.id if subject else None))
+        if len(here):
+            place = (here[0] + step) % len(errors)
+        else:
+            place = 0 if step > 0 else -1
         if self.cell:
-            self.cell = SelectCell(
-                int(error["truth"]), int(error["predicted"]) % (len(self.result.labels) + 1)
-            )
+            column = errors["predicted"][place] % (len(result.labels) + 1)
+            self.cell = SelectCell(int(errors["truth"][place]), int(column))
             self.changed()
-        self._selection.select_sample(error["index"])
+        self._selection.select_sample(int(ids[place]))
 
     def set_order(self, order: str) -> None:
         self.order = order
         self.changed()
 
+    def _present(self, result: Result, readings: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The readings whose samples are still in the set, and their ids."""
+        ids = result.ids[readings["index"]]
+        present = self._bench.dataset.positions_of(ids) != ABSENT
+        return readings[present], ids[present]
+
     def _sorted(self, readings: np.ndarray, by_cell: bool = False) -> np.ndarray:
-        margins = readings["margin"] * (0, 1, -1)[ORDERS.index(self.order)]
-        cells = (
-            (readings["predicted"], readings["truth"]) if by_cell or self.order == ORDERS[0] else ()
-        )
-        return readings[np.lexsort((margins, *cells))]
+        keys = [np.nan_to_num(readings["margin"]) * ORDERS[self.order]]
+        if by_cell or self.order == BY_CELL:
+            keys += [readings["predicted"], readings["truth"]]
+        return readings[np.lexsort(keys)]
 
     def _errors(self, result: Result) -> np.ndarray:
         return self._sorted(result.readings[~result.correct], by_cell=self.cell is not None)
 
-    def _start_over(self) -> None:
+    def _restore(self, view: View) -> None:
+        runs = self._bench.document.runs
+        shown = runs[view.run] if view.run in range(len(runs)) and view.run is not None else None
         self.cell = None
-        self._jobs.cancel("evaluate")
-        self._show(None, False)
-        self._opening = True
+        self._show(shown)
+        self._runs_unasked = shown is None
 
     def _open_alive(self) -> None:
         """A new data set is evaluated unasked, but only once its first glyph is on screen."""
-        if self._opening and (self._selection.explanation or self._selection.problem):
+        if self._runs_unasked and (self._selection.explanation or self._selection.problem):
             self.run(by_user=False)
 
     def _outdate(self, _dragging: bool) -> None:
-        if self.running and self._experiment is not self._bench.experiment:
-            self._jobs.cancel("evaluate")
-        dataset, result = self._bench.dataset, self.result
-        if (
-            result
-            and dataset is not None
-            and result.readings["index"].max(initial=-1) >= len(dataset)
-        ):
-            self._show(None, False)  # some of its samples were taken back
+        if self._experiment is not self._bench.experiment:
+            self._jobs.cancel(EVALUATE)
         self.changed()
 
-    def _show(self, result: Result | None, finished: bool = True, problem: str = "") -> None:
-        if self.result and result and self.result.labels != result.labels:
+    def _show(self, run: Run | None, partial: Result | None = None, problem: str = "") -> None:
+        before = self.result
+        self.shown = run
+        self._partial = partial
+        self.problem = problem
+        if not (before and self.result and before.labels == self.result.labels):
             self.cell = None
-        self.result, self.finished, self.problem = result, finished, problem
         self.changed()

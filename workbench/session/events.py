@@ -1,9 +1,11 @@
-"""The least of observers. Events are fired on the thread that owns the session."""
+"""Events, by which the session tells the window what changed. They fire on the session's thread."""
 
 from collections.abc import Callable
 
 
 class Event:
+    """Calling it calls each listener, in the order in which they were connected."""
+
     def __init__(self) -> None:
         self._listeners: list[Callable[..., object]] = []
 

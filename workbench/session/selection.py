@@ -1,39 +1,52 @@
-"""The one selection (glyph, reference, cursor) and its explanation."""
+"""The one selection, and the explanation of the glyph in its focus."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from workbench.core.dataset import ABSENT
+from workbench.core.document import View
+from workbench.core.errors import NoInk
 from workbench.engine.evaluation.experiment import Experiment
-from workbench.engine.explaining.explanation import Explanation, Subject, explain
+from workbench.engine.explaining.explanation import Explanation, explain
+from workbench.engine.explaining.subject import Subject
 from workbench.engine.pipelines.stages import NO_NUDGE
 from workbench.figures.actions import Cursor
 from workbench.figures.model import FigurePage, ViewOptions
 from workbench.figures.pages import contrast_page, explanation_pages
+from workbench.kinds import Nudge
 from workbench.session.bench import Bench
 from workbench.session.events import Event
-from workbench.session.jobs import Jobs
+from workbench.session.jobs import JobKind, Jobs
+
+DRAWING = "Drawing"
+EXPLAIN = JobKind("Reading the glyph")
+REDRAW = JobKind("Drawing")
 
 
 class Selection:
     def __init__(self, bench: Bench, jobs: Jobs) -> None:
-        self._bench, self._jobs = bench, jobs
-        self.subject: Subject | None = None
+        self._bench = bench
+        self._jobs = jobs
+        self.subject: Subject | None = None  # the glyph in focus
+        self.ids: frozenset[int] = frozenset()  # the selected samples, with the one in focus
+        self.drawing: np.ndarray | None = None  # the last one on the pad
         self.reference: Subject | None = None  # chosen for this subject
         self.pinned: Subject | None = None  # the reference for every subject, until unpinned
         self.nudge = NO_NUDGE
-        self._contrasted: Sequence[Experiment] = ()  # two runs that explain this subject as well
-        self.cursor, self.options = Cursor(), ViewOptions()
-        self._explanations: list[Explanation] = []  # the bench's, then those of contrasted runs
+        self.cursor = Cursor()
+        self.options = ViewOptions()
         self.pages: list[FigurePage] = []
         self.problem = ""  # why there is no explanation
-        self.stale = False  # the explanation is of an earlier pipeline or glyph
-        self.selected, self.outdated, self.explained, self.cursor_moved = (
-            Event() for _ in range(4)
-        )
-        bench.dataset_replaced.connect(self._start_over)
+        self._contrasted: Sequence[Experiment] = ()  # two runs that explain this subject as well
+        self._explanations: list[Explanation] = []  # the bench's, then those of contrasted runs
+        self.selected = Event()
+        self.outdated = Event()
+        self.explained = Event()
+        self.cursor_moved = Event()
+        bench.opened.connect(self._restore)
         bench.dataset_edited.connect(self._follow_edit)
         bench.changed.connect(self._explain)
 
@@ -41,15 +54,41 @@ class Selection:
     def explanation(self) -> Explanation | None:
         return self._explanations[0] if self._explanations else None
 
-    def select(self, subject: Subject | None) -> None:
-        self.subject, self.reference, self.nudge, self.cursor = subject, None, NO_NUDGE, Cursor()
-        self._contrasted = ()
-        self.selected()
+    @property
+    def stale(self) -> bool:
+        """Whether the explanation is of an earlier pipeline or glyph."""
+        return self._jobs.busy(EXPLAIN)
+
+    def select(self, subject: Subject | None, together: Iterable[int] = ()) -> None:
+        """Put a glyph in focus, alone or `together` with the samples that have these ids."""
+        self._focus(subject, together)
+        self._bench.check_plugins()
         self._explain()
 
-    def select_sample(self, index: int) -> None:
-        if self._bench.dataset is not None and 0 <= index < len(self._bench.dataset):
-            self.select(Subject.of(self._bench.dataset, index))
+    def _focus(self, subject: Subject | None, together: Iterable[int] = ()) -> None:
+        self.subject = subject
+        self.ids = frozenset(together)
+        if subject and subject.id is not None:
+            self.ids |= {subject.id}
+        self.reference = None
+        self.nudge = NO_NUDGE
+        self.cursor = Cursor()
+        self._contrasted = ()
+        self.selected()
+
+    def sample(self, id: int) -> Subject | None:
+        """None if the set does not have it."""
+        dataset = self._bench.dataset
+        (position,) = dataset.positions_of([id])
+        return None if position == ABSENT else Subject.of(dataset, position)
+
+    def select_sample(self, id: int, together: Iterable[int] = ()) -> None:
+        if subject := self.sample(id):
+            self.select(subject, together)
+
+    def select_drawing(self, ink: np.ndarray | None) -> None:
+        self.drawing = ink
+        self.select(None if ink is None else Subject(ink, DRAWING))
 
     def compare_with(self, reference: Subject | None) -> None:
         self.reference = reference
@@ -74,58 +113,59 @@ class Selection:
             self.cursor_moved()
 
     def nudge_by(self, right: float, down: float, slant: float) -> None:
-        self.nudge = (self.nudge[0] + right, self.nudge[1] + down, round(self.nudge[2] + slant, 3))
+        now = self.nudge
+        self.nudge = Nudge(now.right + right, now.down + down, round(now.slant + slant, 3))
         self._explain(dragging=True)
 
     def set_options(self, **values: Any) -> None:
         """Draw the same explanation another way."""
-        self.options = options = replace(self.options, **values)
+        options = replace(self.options, **values)
+        self.options = options
         found = self._explanations
-        if found and not self.stale:
-            self._jobs.start(
-                "pages",
-                "Drawing",
-                lambda: _pages(found, options),
-                lambda pages: self._show(found, pages),
-                follow=True,
-            )
-        else:
+        if self.stale or not found:
             self._explain(dragging=True)
+            return
+        self._jobs.start(
+            REDRAW,
+            lambda: _pages(found, options),
+            lambda pages: self._show(found, pages),
+            follow=True,
+        )
 
     def _follow_edit(self) -> None:
         dataset = self._bench.dataset
-
-        def now(subject: Subject | None) -> Subject | None:
-            if subject is None or subject.index is None or dataset is None:
-                return subject
-            return Subject.of(dataset, subject.index) if subject.index < len(dataset) else None
-
         self._contrasted = ()
-        self.subject, self.reference, self.pinned = (
-            now(self.subject),
-            now(self.reference),
-            now(self.pinned),
-        )
+        self.subject = self.subject and self.subject.following(dataset)
+        self.reference = self.reference and self.reference.following(dataset)
+        self.pinned = self.pinned and self.pinned.following(dataset)
+        ids = np.fromiter(self.ids, np.int64)
+        self.ids = frozenset(ids[dataset.positions_of(ids) != ABSENT].tolist())
         self.selected()
 
-    def _start_over(self) -> None:
-        """Drop all that pointed into the old data set, and show a sample of the new one."""
+    def _restore(self, view: View) -> None:
+        """Drop all that pointed into the old document, and show something of the new one."""
         dataset = self._bench.dataset
-        self.pinned = self.reference = self.subject = None
-        self._contrasted = ()
-        self.nudge, self.cursor = NO_NUDGE, Cursor()
+        self.pinned = None
+        self.drawing = view.drawing
         self._show([], [])
-        if dataset is not None and len(dataset):
-            self.subject = Subject.of(dataset, int(np.argmax(dataset.test)))
-        self.selected()
+        subject = None if view.sample is None else self.sample(view.sample)
+        if subject is None and view.drawing is not None:
+            subject = Subject(view.drawing, DRAWING)
+        if subject is None and len(dataset):
+            subject = Subject.of(dataset, int(np.argmax(dataset.test)))
+        self._focus(subject)
 
     def _explain(self, dragging: bool = False) -> None:
-        experiment, subject, options = self._bench.experiment, self.subject, self.options
-        reference, nudge, contrasted = self.reference or self.pinned, self.nudge, self._contrasted
-        self._jobs.cancel("pages")
+        experiment = self._bench.experiment
+        subject = self.subject
+        reference = self.reference or self.pinned
+        nudge = self.nudge
+        options = self.options
+        contrasted = self._contrasted
+        self._jobs.cancel(REDRAW)
         if experiment is None or subject is None:
-            self._jobs.cancel("explain")
-            self._show([], [], "" if experiment is None else "No ink")
+            self._jobs.cancel(EXPLAIN)
+            self._show([], [], self._bench.unavailable or str(NoInk()))
             return
 
         def work() -> tuple[list[Explanation], list[FigurePage]]:
@@ -133,10 +173,8 @@ class Selection:
             found += [explain(run, subject) for run in contrasted]
             return found, _pages(found, options)
 
-        self.stale = True
         self._jobs.start(
-            "explain",
-            "Reading the glyph",
+            EXPLAIN,
             work,
             lambda done: self._show(done[0], done[1]),
             lambda problem: self._show([], [], problem),
@@ -145,14 +183,21 @@ class Selection:
         self.outdated()
 
     def _show(self, found: list[Explanation], pages: list[FigurePage], problem: str = "") -> None:
-        self._explanations, self.pages, self.problem = found, pages, problem
-        self.stale = "explain" in self._jobs.active
+        self._explanations = found
+        self.pages = pages
+        self.problem = problem
         self.explained()
+
+    def cancel(self) -> None:
+        """An explanation of another glyph or pipeline must not stay on screen as this one's."""
+        if self.stale:
+            self._jobs.cancel(EXPLAIN)
+            self._show([], [], "Cancelled. Select a glyph to read it.")
 
 
 def _pages(found: list[Explanation], options: ViewOptions) -> list[FigurePage]:
     own, *contrasted = found
-    return [
-        *([contrast_page(contrasted, options)] if contrasted else []),
-        *explanation_pages(own, options),
-    ]
+    pages = explanation_pages(own, options)
+    if contrasted:
+        pages.insert(0, contrast_page(contrasted, options))
+    return pages

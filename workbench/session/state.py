@@ -1,211 +1,96 @@
-"""The session: its parts, wired together, and the ways in for files and for figures."""
+"""The session: its parts, wired together."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
-from pathlib import Path
-
-import numpy as np
-
-import workbench_resources
-from workbench.core.dataset import Dataset
-from workbench.core.errors import WorkbenchError
-from workbench.core.project import Project, ScanPage
-from workbench.engine.explaining.explanation import Subject
-from workbench.engine.pages.reader import READER_DATA, READER_PRESET
-from workbench.engine.pipelines.stages import Stages
-from workbench.figures.actions import (
-    Action,
-    Cursor,
-    OpenPoint,
-    SelectCell,
-    SelectSample,
-    SetParameter,
-    SetView,
-)
-from workbench.io.datasets.fonts import FontOptions, read_fonts
-from workbench.io.datasets.reading import read_dataset
-from workbench.io.pictures.decoding import flattened, is_page_file, read_pages
-from workbench.io.presets import DEFAULT_PRESET, read_spec
-from workbench.io.projects.archive import is_project, load_project
+from workbench.core.document import View
+from workbench.figures import actions
 from workbench.session.analysis import Auditing, Comparing, Sweeping
 from workbench.session.bench import Bench
-from workbench.session.document import Document
+from workbench.session.boxes import Boxes
 from workbench.session.evaluation import Evaluation
 from workbench.session.events import Event
-from workbench.session.jobs import Jobs, Post
-from workbench.session.pages import Scan
+from workbench.session.jobs import Jobs, Policy, Post, Spawn, start_thread
+from workbench.session.keeping import Keeper
+from workbench.session.labelling import Labelling
+from workbench.session.loading import PageLoader
+from workbench.session.opening import Opener
+from workbench.session.saving import Autosaver, Saver
 from workbench.session.scans import Scans
 from workbench.session.selection import Selection
 from workbench.session.topology import Topology
 
-Proceed = Callable[[], object]
-SAMPLE_PAGE = workbench_resources.ROOT / "reading" / "sample-page.jpg"
-
 
 class Session:
-    def __init__(self, post: Post) -> None:
-        self.failed = Event()  # (message)
-        self.guard: Callable[[Proceed], object] = lambda proceed: proceed()
-        """Stands before whatever would drop unsaved work; the window makes it ask."""
-        self.preview: Callable[[Path], object] | None = None
-        """If set, it is handed a data file to show before the file is imported."""
-        self.jobs = jobs = Jobs(post, self.failed)
-        self.bench = bench = Bench(jobs, self.failed)
-        self.document = Document(bench, jobs, self.failed)
+    def __init__(self, post: Post, spawn: Spawn = start_thread) -> None:
+        failed = Event()  # (message)
+        asked = Event()  # (question)
+        jobs = Jobs(post, spawn, failed)
+        bench = Bench(jobs, failed)
+        self.failed = failed
+        self.asked = asked
+        self.jobs = jobs
+        self.bench = bench
+        self.workspace = View().workspace
+
         self.selection = Selection(bench, jobs)
         self.topology = Topology(bench, self.selection, jobs)
-        self.evaluation = Evaluation(bench, self.document, self.selection, jobs)
-        self.scans = Scans(bench, self.document, self.selection, jobs, self.failed)
+        self.evaluation = Evaluation(bench, self.selection, jobs)
         self.auditing = Auditing(bench, jobs)
-        self.comparing = Comparing(bench, self.document, self.selection, jobs)
-        self.sweeping = Sweeping(bench, self.document, self.evaluation, jobs)
-        self.scans.page_added.connect(self._suit_the_page)
+        self.comparing = Comparing(bench, self.selection, jobs)
+        self.sweeping = Sweeping(bench, self.evaluation, jobs)
 
-    def open(
-        self,
-        sources: Sequence[str | Path],
-        default: Callable[[], Dataset] = lambda: read_dataset("mnist"),
-    ) -> None:
-        """Pictures and PDFs become pages, a project replaces the work, and anything else is data."""
-        starting = self.bench.dataset is None
+        self.loader = PageLoader(bench, jobs, failed)
+        self.scans = Scans(bench, self.selection, jobs)
+        self.boxes = Boxes(bench, self.scans, jobs)
+        self.labelling = Labelling(bench, self.selection, self.scans, jobs, failed, asked)
 
-        def work() -> list[Path]:
-            pages = [Path(source) for source in sources if is_page_file(Path(source))]
-            others = [source for source in sources if Path(source) not in pages]
-            opened = False
-            try:
-                opened = bool(others) and self._open_data(others, previewed=not starting)
-            except WorkbenchError as error:
-                self.jobs.deliver(self.failed, str(error))
-            if starting and not opened:
-                self.jobs.deliver(self.bench.set_dataset, default())
-            return pages
-
-        self.jobs.start(
-            "open",
-            "Opening",
-            work,
-            lambda pages: self.scans.add([partial(_scans_in, p) for p in pages]) if pages else None,
+        self.saver = Saver(bench, jobs, failed, asked, self.view)
+        self.autosaver = Autosaver(bench, jobs, failed, self.view)
+        self.keeper = Keeper(bench, jobs, self.saver, self.autosaver, failed, asked)
+        self.opener = Opener(
+            bench, jobs, self.loader, self.keeper, self.autosaver, self.view, failed, asked
         )
 
-    def _open_data(self, sources: Sequence[str | Path], previewed: bool) -> bool:
-        source = sources[0]
-        if len(sources) > 1:
-            self.jobs.deliver(
-                self.failed, f"One data set or project opens at a time, so only {source} does."
-            )
-        if is_project(Path(source)):
-            project = _usable(load_project(Path(source)))
-            self.jobs.deliver(self._adopt, project, Path(source).resolve())
-        elif previewed and self.preview and isinstance(source, Path):
-            self.jobs.deliver(self.preview, source)
-        else:
-            self.jobs.deliver(self.use_dataset, read_dataset(source))
-        return True
+        self.loader.loaded.connect(self.scans.show_new_page)
+        self.loader.loaded.connect(lambda page, _: self.opener.suit_the_page(page))
+        self.opener.suited.connect(self.boxes.find_again_unasked)
 
-    def _adopt(self, project: Project, path: Path | None) -> None:
-        def proceed() -> None:
-            self.jobs.cancel(
-                *(
-                    channel
-                    for channel in self.jobs.active
-                    if channel.startswith(("scan", "segment"))
-                )
-            )
-            self.document.adopt(project, path)
-            if project.drawing is not None:
-                self.selection.select(Subject(project.drawing, "Drawing"))
-            self.evaluation.show_latest_run()
-
-        self.guard(proceed) if self.document.dirty else proceed()
-
-    def recover(self, autosave: Path, then: Proceed) -> None:
-        def adopt(project: Project) -> None:
-            self._adopt(project, None)
-            then()
-
-        self.jobs.start("open", "Recovering", lambda: _usable(load_project(autosave)), adopt)
-
-    def use_dataset(self, dataset: Dataset, preset: str | None = None) -> None:
-        proceed = partial(self.bench.set_dataset, dataset, read_spec(preset) if preset else None)
-        self.guard(proceed) if self.document.dataset_unsaved else proceed()
-
-    def new_dataset(self) -> None:
-        self.use_dataset(Dataset.of([], name="New set"))
-
-    def open_fonts(self, sources: Sequence[Path], options: FontOptions) -> None:
-        self.jobs.start(
-            "open", "Rendering fonts", lambda: read_fonts(sources, options), self.use_dataset
+    def view(self) -> View:
+        """What is on screen, for a project to keep."""
+        subject = self.selection.subject
+        shown = self.evaluation.shown
+        return View(
+            workspace=self.workspace,
+            sample=subject.id if subject else None,
+            drawing=self.selection.drawing,
+            page=self.scans.place,
+            run=self.bench.document.runs.index(shown) if shown else None,
+            compared=self.comparing.places,
         )
 
-    def open_pixels(self, pixels: np.ndarray, title: str) -> None:
-        self.scans.add([lambda: iter([(title, flattened(pixels))])])
-
-    def open_sample_page(self) -> None:
-        self.scans.add([partial(_scans_in, SAMPLE_PAGE)], by_user=False)
-
-    def use_reader_defaults(self, then: Proceed = lambda: None) -> None:
-        def use(dataset: Dataset) -> None:
-            self.use_dataset(dataset, READER_PRESET)
-            then()
-
-        self.jobs.start("open", "Opening", lambda: read_dataset(READER_DATA), use)
-
-    def _suit_the_page(self, page: ScanPage) -> None:
-        """A page of writing is read as `workbench read` would, unless the user has chosen otherwise."""
-        dataset, untouched = (
-            self.bench.dataset,
-            self.bench.spec == read_spec(DEFAULT_PRESET["image"]),
-        )
-        if (
-            len(page.marks) > 1
-            and untouched
-            and dataset is not None
-            and dataset.origin == "mnist"
-            and not dataset.edited
-            and not self.document.path
-        ):
-            self.use_reader_defaults(self.scans.find_again)
-
-    def perform(self, action: Action) -> None:
+    def perform(self, action: actions.Action) -> None:
+        """Do what pointing at a figure asks for."""
         match action:
-            case Cursor():
+            case actions.Cursor():
                 self.selection.move_cursor(action)
-            case SetParameter(key, value):
+            case actions.SetParameter(key, value):
                 self.selection.hold_reference()
                 self.bench.change({key: value}, dragging=True)
-            case SetView(options):
+            case actions.SetView(options):
                 self.topology.set_options(**options)
-            case OpenPoint(place):
+            case actions.OpenPoint(place):
                 self.sweeping.open_point(place)
-            case SelectCell():
+            case actions.SelectCell():
                 self.evaluation.open_cell(action)
-            case SelectSample(index):
-                self.selection.select_sample(index)
+            case actions.SelectSample(position) if position < len(self.bench.dataset):
+                self.selection.select_sample(int(self.bench.dataset.ids[position]))
 
     def cancel(self) -> None:
-        """Stop what can be redone. Saves and edits run to their end."""
-        self.jobs.cancel(
-            *(channel for channel in self.jobs.active if channel not in ("save", "edit"))
-        )
+        """Stop what can be redone. Saves run to their end, and an export stops only if confirmed."""
         self.evaluation.cancel()
+        self.selection.cancel()
+        self.jobs.cancel_where(lambda kind: kind.policy is not Policy.MUST_FINISH)
+        self.keeper.offer_to_stop_exports()
 
-
-def _scans_in(path: Path) -> Iterator[Scan]:
-    for number, pixels in enumerate(read_pages(path), 1):
-        yield path.name + f", page {number}" * (number > 1), pixels
-
-
-def _usable(project: Project) -> Project:
-    """A project opens even if its pipeline needs a plugin that is not installed here."""
-    try:
-        Stages.of(project.spec)
-    except WorkbenchError as error:
-        notes = (*project.dataset.notes, f"The project's pipeline cannot be used here: {error}")
-        return replace(
-            project,
-            spec=read_spec(DEFAULT_PRESET[project.dataset.kind]),
-            dataset=replace(project.dataset, notes=notes),
-        )
-    return project
+    def close(self) -> None:
+        """Stop every job. An autosave that is still there is left for the next launch to offer."""
+        self.jobs.close()
+        self.autosaver.file.release()

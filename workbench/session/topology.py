@@ -7,16 +7,23 @@ from workbench.core.evidence import Barcode
 from workbench.engine.explaining.explanation import topology_of
 from workbench.figures.model import FigurePage, ViewOptions
 from workbench.figures.topology import barcode_page
+from workbench.kinds import kind_named
 from workbench.plugin import barcode
 from workbench.session.bench import Bench
 from workbench.session.events import Event
-from workbench.session.jobs import Jobs
+from workbench.session.jobs import JobKind, Jobs
 from workbench.session.selection import Selection
+
+HEAD_START = JobKind("")
+BARCODE = JobKind("Computing the barcode")
+COMPLEX = JobKind("Growing the complex")
 
 
 class Topology:
     def __init__(self, bench: Bench, selection: Selection, jobs: Jobs) -> None:
-        self._bench, self._selection, self._jobs = bench, selection, jobs
+        self._bench = bench
+        self._selection = selection
+        self._jobs = jobs
         self.complex_kind: str | None = None  # None: the one that the pipeline uses
         self.options = ViewOptions()
         self.barcode: Barcode | None = None
@@ -27,37 +34,44 @@ class Topology:
 
     def _start_early(self) -> None:
         """The query's own barcode is the slowest view, and need not wait for the reading."""
-        if (
-            (subject := self._selection.subject)
-            and self.barcode
-            and self.barcode.complex_kind == "rips"
-        ):
+        subject = self._selection.subject
+        shows_rips = self.barcode is not None and self.barcode.complex_kind == "rips"
+        if subject and shows_rips and kind_named(subject.kind).has_ink:
             self._jobs.start(
-                "early",
-                "",
+                HEAD_START,
                 lambda: barcode(subject.sample, None),
                 on_error=lambda _: None,
                 follow=True,
             )
 
     def set_complex(self, kind: str) -> None:
-        self.complex_kind, self.options = kind, replace(self.options, scale=None)
+        self.complex_kind = kind
+        self.options = replace(self.options, scale=None)
         self.compute()
 
     def set_options(self, **values: Any) -> None:
         self.options = replace(self.options, **values)
-        self._draw()
+        known = self.barcode
+        options = self.options
+        if self._jobs.busy(BARCODE):
+            self.compute()
+        elif known:
+            self._jobs.start(
+                COMPLEX,
+                lambda: barcode_page(known, options),
+                lambda page: self._show(known, page),
+                follow=True,
+            )
 
     def compute(self) -> None:
-        explanation, experiment, kind = (
-            self._selection.explanation,
-            self._bench.experiment,
-            self.complex_kind,
-        )
-        self.options = options = replace(self.options, bar=None)
-        self._jobs.cancel("barcode", "complex")
-        if not (explanation and experiment and explanation.glyph.picture is not None):
-            self._show((None, None), self._selection.problem)
+        explanation = self._selection.explanation
+        experiment = self._bench.experiment
+        kind = self.complex_kind
+        self.options = replace(self.options, bar=None)
+        options = self.options
+        self._jobs.cancel(BARCODE, COMPLEX)
+        if explanation is None or experiment is None or explanation.glyph.picture is None:
+            self._show(None, None)
             return
 
         def work() -> tuple[Barcode, FigurePage]:
@@ -65,28 +79,16 @@ class Topology:
             return found, barcode_page(found, options)
 
         self._jobs.start(
-            "barcode",
-            "Computing the barcode",
+            BARCODE,
             work,
-            self._show,
-            lambda problem: self._show((None, None), problem),
+            lambda found: self._show(found[0], found[1]),
+            lambda problem: self._show(None, None, problem),
         )
 
-    def _draw(self) -> None:
-        if "barcode" in self._jobs.active:
-            self.compute()
-        elif known := self.barcode:
-            options = self.options
-            self._jobs.start(
-                "complex",
-                "Growing the complex",
-                lambda: (known, barcode_page(known, options)),
-                self._show,
-                follow=True,
-            )
-
-    def _show(self, found: tuple[Barcode | None, FigurePage | None], problem: str = "") -> None:
-        if self.barcode and found[0] and self.barcode.complex_kind != found[0].complex_kind:
+    def _show(self, found: Barcode | None, page: FigurePage | None, problem: str = "") -> None:
+        if self.barcode and found and self.barcode.complex_kind != found.complex_kind:
             self.options = replace(self.options, scale=None)
-        (self.barcode, self.page), self.problem = found, problem
+        self.barcode = found
+        self.page = page
+        self.problem = problem
         self.changed()

@@ -1,151 +1,137 @@
 """What is wrong with the data: likely wrong labels, duplicates and outliers."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
 from workbench.algorithms.parallel import chunks, parallel_map
 from workbench.core.dataset import Dataset
-from workbench.core.plugin import Scores
+from workbench.core.decision import UNREAD, Decision
+from workbench.core.findings import Audit, Outlier, Suspect
 from workbench.core.progress import portion
 from workbench.core.result import as_lists
 from workbench.core.spec import PipelineSpec, Protocol
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.evaluation.grouping import duplicates_of
 from workbench.engine.pipelines.stages import Stages
-from workbench.engine.recognition.fitted import Fitted, ranked
+from workbench.engine.recognition.fitted import Fitted
 from workbench.plugin import NeighbourClassifier
 
 _VOTERS = 12  # with only a few, one wrong label among them would decide
 _WITNESSES = 3
-_MOST_WITNESSED = 2000
-_OUTLIERS = 100
+_LARGE_SET = 2000  # in a larger one, only strong suspects get witnesses
+_STRONG = 0.3
+_CLOSENESS_WEIGHT = 0.2  # of a suspect's score; the rest is the vote
+_OUTLYING = 2  # times the usual distance
+_MOST_OUTLIERS = 100
 
 
-@dataclass(frozen=True)
-class Suspect:
-    index: int
-    label: str
-    suggested: str
-    score: float  # from 0 to 1
-    neighbours: list[int]  # the nearest references of the suggested class
-
-
-@dataclass(frozen=True)
-class Outlier:
-    index: int
-    label: str
-    score: float  # its distance to the nearest reference, over the usual one in its class
-
-
-@dataclass(frozen=True)
-class Audit:
-    suspects: list[Suspect]  # the most suspect first
-    groups: list[list[int]]  # copies of one another
-    outliers: list[Outlier]
-    unreadable: dict[int, str]
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "suspects": [vars(suspect) for suspect in self.suspects],
-            "groups": self.groups,
-            "outliers": [vars(outlier) for outlier in self.outliers],
-            "unreadable": [{"index": k, "reason": why} for k, why in self.unreadable.items()],
-        }
-
-
-def audit_dataset(dataset: Dataset, spec: PipelineSpec, seed: int = 0) -> Audit:
-    """Judge each label by a model that saw neither that sample nor its copies."""
-    if isinstance(Stages.of(spec).classifier, NeighbourClassifier):
+def audit_dataset(
+    dataset: Dataset, spec: PipelineSpec, seed: int = 0, groups: str = "auto"
+) -> Audit:
+    """Judge each label by a model that saw neither that sample nor the rest of its group."""
+    classifier = Stages.of(spec).classifier
+    if isinstance(classifier, NeighbourClassifier):
         per_class = int(np.median(np.bincount(dataset.labels[dataset.usable], minlength=1)))
         spec = spec.changed({"classifier.neighbours": max(1, min(_VOTERS, per_class // 3))})
-    experiment = Experiment(dataset, spec, Protocol(folds=5, seed=seed))
-    fold_of = experiment.split.fold_of
-    suspects, costs = [], np.full(len(dataset), np.nan)
-    for fold in range(experiment.split.folds):
-        samples = experiment.encoded.survivors(np.flatnonzero(fold_of == fold))
-        with portion(fold, fold + 1, experiment.split.folds):
-            found, costs[samples] = _judge(experiment, experiment.model(fold), samples)
-        suspects += found
-    suspects.sort(key=lambda suspect: -suspect.score)
+    experiment = Experiment(dataset, spec, Protocol(folds=5, seed=seed, groups=groups))
+    split = experiment.split
+    suspects = []
+    distances = np.full(len(dataset), np.nan)
+    for fold in range(split.folds):
+        samples = experiment.encoded.survivors(np.flatnonzero(split.fold_of == fold))
+        with portion(fold, fold + 1, split.folds):
+            suspects += _judge(experiment, experiment.model(fold), samples, distances)
+    notes = []
+    if np.isnan(distances).all():
+        notes.append(
+            f"Outliers were not looked for, since {classifier.name} measures no distances. "
+            "Audit with a nearest-neighbour pipeline to find them."
+        )
     return Audit(
-        suspects,
-        as_lists(duplicates_of(dataset)),
-        _outliers(dataset, costs),
-        experiment.encoded.failures,
+        suspects=sorted(suspects, key=lambda suspect: -suspect.score),
+        groups=as_lists(duplicates_of(dataset)),
+        outliers=_outliers(dataset, distances),
+        unreadable=experiment.encoded.failures,
+        notes=tuple(notes),
+        ids=dataset.ids,
     )
 
 
 def _judge(
-    experiment: Experiment, model: Fitted, samples: np.ndarray
-) -> tuple[list[Suspect], np.ndarray]:
-    dataset, features = experiment.dataset, experiment.encoded.features
+    experiment: Experiment, model: Fitted, samples: np.ndarray, distances: np.ndarray
+) -> list[Suspect]:
+    """The suspects among these samples. Their entries of `distances` are filled in."""
+    dataset = experiment.dataset
 
-    def judge(part: slice) -> tuple[list[Suspect], np.ndarray]:
-        some, rows = samples[part], np.arange(part.stop - part.start)
-        queries = model.queries(features.of(some))
-        scores = model.model.score(queries)
-        order, merit = ranked(scores, queries.allowed)
-        best = order[:, 0]
-        own = np.searchsorted(model.class_of, dataset.labels[some]).clip(
-            max=len(model.class_of) - 1
-        )
-        doubted = (
-            (model.class_of[own] == dataset.labels[some])
-            & (best != own)
-            & np.isfinite(merit[rows, best])
-        )
-        leads = _lead(scores, merit, best, own)
-        suspects = []
-        for row in np.flatnonzero(doubted).tolist():
-            only = model.queries(features.of(some[row : row + 1]))
-            only.allowed[0] = np.arange(len(model.class_of)) == best[row]
-            witnesses = (
-                model.model.neighbours(only, _WITNESSES)
-                if leads[row] > 0.3 or len(dataset) < _MOST_WITNESSED
-                else None
-            )
-            neighbours = model.members[witnesses[0]].tolist() if witnesses else []
-            suggested = model.references.classes[best[row]]
-            suspects.append(
-                Suspect(
-                    int(some[row]),
-                    dataset.label(some[row]),
-                    suggested,
-                    round(float(leads[row]), 4),
-                    neighbours,
-                )
-            )
-        return suspects, np.abs(merit[rows, best]) if scores.costs is None else scores.costs.min(1)
+    def judge(part: slice) -> list[Suspect]:
+        some = samples[part]
+        decision = model.decide(model.queries_of(experiment.encoded, some))
+        distances[some] = _least_distances(decision)
+        labels = dataset.labels[some]
+        own = np.searchsorted(model.class_of, labels).clip(max=len(model.class_of) - 1)
+        learnt = model.class_of[own] == labels
+        contradicted = (decision.predicted != own) & (decision.predicted != UNREAD)
+        scores = _suspicion(decision, own)
+        return [
+            _suspect(experiment, model, int(some[row]), decision.predicted[row], scores[row])
+            for row in np.flatnonzero(learnt & contradicted)
+        ]
 
     judged = parallel_map(judge, chunks(len(samples), 128), "Auditing")
-    return [suspect for found, _ in judged for suspect in found], np.concatenate(
-        [[], *(costs for _, costs in judged)]
-    )
+    return [suspect for found in judged for suspect in found]
 
 
-def _lead(scores: Scores, merit: np.ndarray, best: np.ndarray, own: np.ndarray) -> np.ndarray:
-    """How far the best class leads the given one, from 0 to 1; a close fit counts for a little."""
-    rows = np.arange(len(merit))
-    ahead, behind = merit[rows, best], merit[rows, own]
+def _suspect(
+    experiment: Experiment, model: Fitted, position: int, suggested: int, score: float
+) -> Suspect:
+    witnesses = []
+    if score > _STRONG or len(experiment.dataset) < _LARGE_SET:
+        query = model.queries_of(experiment.encoded, np.array([position]))
+        only = np.arange(len(model.class_of)) == suggested
+        if found := model.model.neighbours(replace(query, allowed=only[None]), _WITNESSES):
+            witnesses = model.members[found[0]].tolist()
+    label = experiment.dataset.label(position)
+    suggestion = model.references.classes[suggested]
+    return Suspect(position, label, suggestion, round(float(score), 4), witnesses)
+
+
+def _least_distances(decision: Decision) -> np.ndarray:
+    """To whatever lies nearest, gate or no gate; NaN if the classifier measures none."""
+    scores = (decision.ungated or decision).scores
+    if scores.costs is not None:
+        return scores.costs.min(1)
+    if not scores.higher_wins:
+        return np.abs(scores.values.min(1))
+    return np.full(len(scores.values), np.nan)
+
+
+def _suspicion(decision: Decision, own: np.ndarray) -> np.ndarray:
+    """How far the best class leads the given one, from 0 to 1.
+
+    In a vote, many suspects lose by all the votes, so a close fit counts for a little as well.
+    """
+    scores = decision.scores
+    if scores.costs is None or not scores.higher_wins:
+        return decision.lead_over(own)
+    ahead = decision.of_classes(scores.values, decision.predicted)
+    behind = decision.of_classes(scores.values, own)
     with np.errstate(invalid="ignore", divide="ignore"):
-        lead = np.nan_to_num((ahead - behind) / (np.abs(ahead) + np.abs(behind)), nan=1)
-        if scores.costs is None or not scores.higher_wins:
-            return lead
-        closeness = 1 / (
-            1 + np.nan_to_num(scores.costs[rows, best] / np.median(scores.costs[rows, best]))
-        )
-        return np.nan_to_num(0.8 * (ahead - behind) + 0.2 * closeness).clip(0, 1)
+        closeness = 1 / (1 + np.nan_to_num(decision.cost / np.median(decision.cost)))
+    mixed = (1 - _CLOSENESS_WEIGHT) * (ahead - behind) + _CLOSENESS_WEIGHT * closeness
+    return np.nan_to_num(mixed).clip(0, 1)
 
 
-def _outliers(dataset: Dataset, costs: np.ndarray) -> list[Outlier]:
+def _outliers(dataset: Dataset, distances: np.ndarray) -> list[Outlier]:
     relative = np.zeros(len(dataset))
     for label in range(len(dataset.classes)):
-        members = (dataset.labels == label) & np.isfinite(costs)
-        if members.any() and (usual := np.median(costs[members])) > 0:
-            relative[members] = costs[members] / usual
-    worst = np.argsort(-relative, kind="stable")[:_OUTLIERS].tolist()
+        members = (dataset.labels == label) & np.isfinite(distances)
+        usual = np.median(distances[members]) if members.any() else 0
+        if usual > 0:
+            relative[members] = distances[members] / usual
+    worst = np.argsort(-relative, kind="stable")[:_MOST_OUTLIERS].tolist()
     return [
-        Outlier(k, dataset.label(k), round(float(relative[k]), 3)) for k in worst if relative[k] > 2
+        Outlier(position, dataset.label(position), round(float(relative[position]), 3))
+        for position in worst
+        if relative[position] > _OUTLYING
     ]

@@ -1,7 +1,7 @@
 """The figures of the four source articles, beside ours."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -37,20 +37,18 @@ class ReproducedFigure:
 
 
 def reproduce(khmer: Path | None = None) -> Iterator[ReproducedFigure]:
-    khmer_set = (
-        load_dataset(khmer / "dataset" if (khmer / "dataset").is_dir() else khmer)
-        if khmer
-        else None
-    )
+    """Each figure as it is measured. Those on the Khmer digits need their folder."""
+    if khmer and (khmer / "dataset").is_dir():
+        khmer = khmer / "dataset"
+    khmer_set = load_dataset(khmer) if khmer else None
     mnist = load_dataset("mnist")
     for preset, source in _MNIST.items():
         result = evaluate(mnist, preset)
-        pairs = (
-            f"5→3 {result.confusion[5, 3]} times (source 119), 4→9 {result.confusion[4, 9]} (114)"
-        )
-        yield ReproducedFigure(
-            "MNIST", preset, source, result.accuracy, pairs * (preset == "template")
-        )
+        remark = ""
+        if preset == "template":
+            confusion = result.confusion
+            remark = f"5→3 {confusion[5, 3]} times (source 119), 4→9 {confusion[4, 9]} (114)"
+        yield ReproducedFigure("MNIST", preset, source, result.accuracy, remark)
     yield from _khmer(khmer_set)
     yield from _fonts()
 
@@ -75,25 +73,23 @@ def _khmer(dataset: Dataset | None) -> Iterator[ReproducedFigure]:
 
 def unseen_family_accuracies(settings: dict[str, object] | None = None) -> np.ndarray:
     """[draw of the reference families, (without the gate, with it)], on all the other families."""
-    printed, accuracies = load_dataset("printed"), []
+    printed = load_dataset("printed")
+    families = np.unique(printed.groups)
+    accuracies = []
     for seed in range(DRAWS):
-        chosen = np.random.default_rng(seed).choice(
-            np.unique(printed.groups), REFERENCE_FAMILIES, replace=False
-        )
-        drawn = replace(printed, test=~np.isin(printed.groups, chosen))
+        chosen = np.random.default_rng(seed).choice(families, REFERENCE_FAMILIES, replace=False)
+        drawn = printed.with_column("test", ~np.isin(printed.groups, chosen))
         result = evaluate(drawn, _FONT_PRESETS[1], settings=settings)
-        accuracies.append(
-            (np.mean(result.readings["ungated"] == result.readings["truth"]), result.accuracy)
-        )
+        ungated = np.mean(result.readings["ungated"] == result.readings["truth"])
+        accuracies.append((ungated, result.accuracy))
     return np.array(accuracies)
 
 
 def _fonts() -> Iterator[ReproducedFigure]:
     printed = load_dataset("printed")
     references = printed.take(~printed.test)
-    resized = load_dataset(PRINTED_FOLDER / "size-250.npz").joined(
-        load_dataset(PRINTED_FOLDER / "size-450.npz")
-    )
+    smaller = load_dataset(PRINTED_FOLDER / "size-250.npz")
+    resized = smaller.joined(load_dataset(PRINTED_FOLDER / "size-450.npz"))
     for count, sources in ((10, ("93.5 %", "95 %")), (13, ("91.92 %", "93.85 %"))):
         test = resized.take(np.isin(resized.groups, np.unique(references.groups)[:count]))
         for preset, source in zip(_FONT_PRESETS, sources):

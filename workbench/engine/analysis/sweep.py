@@ -1,51 +1,51 @@
 """Accuracy and time against one parameter, on validation folds."""
 
-import json
-import time
-import warnings
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench.core.dataset import Dataset, digest
-from workbench.core.errors import WorkbenchError, describe
+from workbench.core.dataset import Dataset
+from workbench.core.errors import WorkbenchError
+from workbench.core.findings import Point
 from workbench.core.plugin import Arrays
-from workbench.core.progress import portion, report
+from workbench.core.progress import portion
 from workbench.core.result import READING, Result
 from workbench.core.spec import PipelineSpec, Protocol
 from workbench.engine import cache
+from workbench.engine.analysis.cluster import map_on_cluster
 from workbench.engine.evaluation.experiment import Experiment
-from workbench.engine.pipelines.registry import code_version
+from workbench.engine.recognition.fitted import NO_PATH
+from workbench.io.results import ResultEntry, packed_result, unpacked_result
 
 PER_CLASS = "per_class"  # references for each class; any other parameter is stage.name
 _MOST_VALUES = 200
 
 
-@dataclass(frozen=True)
-class Point:
-    value: Any
-    result: Result
+class Task(NamedTuple):
+    value: Any  # in its proper type
+    spec: PipelineSpec
+    protocol: Protocol
 
 
 def parse_values(text: str) -> list[str]:
-    """ "1, 2, none", or "0:10:2" for a range that takes in its end."""
+    """From text such as "1, 2, none", or "0:10:2" for a range that takes in its end."""
     values: list[str] = []
     for word in text.replace(",", " ").split():
-        if ":" not in word:
-            values.append(word)
-            continue
-        try:
-            start, stop, step = map(float, [*word.split(":"), "1"][:3])
-            count = int((stop - start) / step + 1e-9) + 1
-        except (ValueError, ZeroDivisionError, OverflowError):
-            raise WorkbenchError(f"{word} is not a range such as 0:10:2") from None
-        values += [f"{start + k * step:.10g}" for k in range(min(count, _MOST_VALUES + 1))]
+        values += _range_of(word) if ":" in word else [word]
     if not 0 < len(values) <= _MOST_VALUES:
         raise WorkbenchError(f"A sweep takes 1 to {_MOST_VALUES} values, such as 1,2,4 or 0:10:2")
     return values
+
+
+def _range_of(word: str) -> list[str]:
+    try:
+        start, stop, step = map(float, [*word.split(":"), "1"][:3])
+        count = int((stop - start) / step + 1e-9) + 1
+    except (ValueError, ZeroDivisionError, OverflowError):
+        raise WorkbenchError(f"{word} is not a range such as 0:10:2") from None
+    return [f"{start + k * step:.10g}" for k in range(min(count, _MOST_VALUES + 1))]
 
 
 def run_sweep(
@@ -56,131 +56,76 @@ def run_sweep(
     on_point: Callable[[list[Point]], None] | None = None,
 ) -> list[Point]:
     """A set's own test part is left out. Each finished point is cached, so a sweep resumes."""
-    protocol = base.protocol.model_copy(update={"validation": True})
-    settings = [_setting(base, protocol, parameter, value) for value in values]
-    keys = [_key(base.dataset, spec, its) for _, spec, its in settings]
-    waiting = [place for place, key in enumerate(keys) if cache.stored(key) is None]
-    tasks = {place: settings[place][1:] for place in waiting}
+    dataset = base.dataset
+    tasks = [_task(base, parameter, value) for value in values]
+    keys = [_key(dataset, task) for task in tasks]
     points: dict[int, Point] = {}
 
-    def take(place: int, arrays: Arrays) -> None:
-        value, spec, its = settings[place]
-        about = json.loads(arrays["about"].tobytes())
-        result = Result(
-            arrays["readings"].view(READING),
-            base.dataset.classes,
-            about["split"],
-            spec,
-            its,
-            base.dataset.name,
-            base.dataset.fingerprint,
-            dict(about["failures"]),
-            tuple(about["notes"]),
-            seconds=about["seconds"],
-            dataset=base.dataset,
-        )
-        points[place] = Point(value, result)
+    def take(place: int, result: Result) -> None:
+        task = tasks[place]
+        own = replace(result, spec=task.spec, ids=dataset.ids, dataset=dataset)
+        points[place] = Point(task.value, replace(own, data_name=dataset.name))
         if on_point:
             on_point([points[known] for known in sorted(points)])
 
-    for place in (place for place in range(len(keys)) if place not in tasks):
-        take(
-            place, cache.cached(keys[place], partial(_evaluate, base.dataset, *settings[place][1:]))
-        )
-    for place, arrays in (
-        _on_cluster(scheduler, base.dataset, tasks) if scheduler else _here(base.dataset, tasks)
-    ):
-        take(place, cache.cached(keys[place], arrays.copy))
+    for place, key in enumerate(keys):
+        if arrays := cache.stored(key):
+            take(place, _from_arrays(arrays))
+    waiting = {place: task for place, task in enumerate(tasks) if place not in points}
+    if scheduler:
+        finished = map_on_cluster(scheduler, _evaluate, dataset, waiting)
+    else:
+        finished = _map_here(dataset, waiting)
+    for place, (result, failed) in finished:
+        if not failed:
+            cache.store(keys[place], _as_arrays(result))
+        take(place, result)
     return [points[place] for place in sorted(points)]
 
 
-def _setting(
-    base: Experiment, protocol: Protocol, parameter: str, value: Any
-) -> tuple[Any, PipelineSpec, Protocol]:
-    """The value in its proper type, and what to run. Every value is checked before any is run."""
+def _task(base: Experiment, parameter: str, value: Any) -> Task:
+    """Every value is checked here, before any is run."""
+    protocol = base.protocol.model_copy(update={"validation": True})
     if parameter == PER_CLASS:
         protocol = Protocol.checked(protocol.model_dump() | {PER_CLASS: value}, "sweep")
-        return protocol.per_class, base.spec, protocol
-    stage, _, name = parameter.partition(".")
+        return Task(protocol.per_class, base.spec, protocol)
     stages = Experiment(base.dataset, base.spec.changed({parameter: value}), protocol).stages
+    stage, _, name = parameter.partition(".")
     typed = getattr(getattr(stages, stage), name, value) if name else value
-    return typed, base.spec.changed({parameter: typed}), protocol
+    return Task(typed, base.spec.changed({parameter: typed}), protocol)
 
 
-def _key(dataset: Dataset, spec: PipelineSpec, protocol: Protocol) -> str:
-    stages = Experiment(dataset, spec, protocol).stages
-    plugins = (stages.representation, stages.gate, stages.classifier)
-    versions = [code_version(type(plugin)) for plugin in plugins if plugin]
-    return digest(
-        "sweep", dataset.fingerprint, dataset.names, stages.normalise, plugins, protocol, versions
-    )
+def _key(dataset: Dataset, task: Task) -> str:
+    stages = Experiment(dataset, task.spec, task.protocol).stages
+    data = (dataset.fingerprint, dataset.names, dataset.notes)
+    return cache.key("sweep", *data, stages.fingerprint(), task.protocol.model_dump())
 
 
-def _evaluate(dataset: Dataset, spec: PipelineSpec, protocol: Protocol) -> Arrays:
-    """One task. Its time leaves out the features and the split, which the points share."""
-    experiment = Experiment(dataset, spec, protocol)
-    _ = experiment.encoded, experiment.split
-    result = experiment.score()
-    about = {
-        "split": result.split,
-        "failures": list(result.failures.items()),
-        "notes": result.notes,
-        "seconds": result.seconds,
-    }
-    return {
-        "readings": result.readings.view(np.uint8),
-        "about": np.frombuffer(json.dumps(about).encode(), np.uint8),
-    }
+def _evaluate(dataset: Dataset, task: Task) -> tuple[Result, bool]:
+    """The result, and whether a stage failed on any sample, as it may not the next time."""
+    experiment = Experiment(dataset, task.spec, task.protocol)
+    # The time leaves out the features and the split, which the points share.
+    _ = experiment.encoded
+    _ = experiment.split
+    result = experiment.with_caution(experiment.score())
+    raised = any(reason != NO_PATH for reason in result.failures.values())
+    return replace(result, spec=None, dataset=None), raised or experiment.has_failures
 
 
-Tasks = dict[int, tuple[PipelineSpec, Protocol]]
-
-
-def _here(dataset: Dataset, tasks: Tasks) -> Iterator[tuple[int, Arrays]]:
+def _map_here(dataset: Dataset, tasks: dict[int, Task]) -> Iterator[tuple[int, Any]]:
     for done, (place, task) in enumerate(tasks.items()):
         with portion(done, done + 1, len(tasks)):
-            arrays = _evaluate(dataset, *task)
-        yield place, arrays
+            outcome = _evaluate(dataset, task)
+        yield place, outcome
 
 
-def _on_cluster(address: str, dataset: Dataset, tasks: Tasks) -> Iterator[tuple[int, Arrays]]:
-    try:
-        import distributed
-    except ImportError:
-        raise WorkbenchError(
-            '--scheduler needs Dask: in the checkout, pip install ".[cluster]"'
-        ) from None
-    try:
-        client = distributed.Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise WorkbenchError(f"No Dask scheduler answers at {address} ({error})") from None
-    with client, warnings.catch_warnings():
-        # The data is a task, not scattered, so that it can be made again if a worker dies with it.
-        warnings.filterwarnings("ignore", "Sending large graph")
-        shared: Any = client.submit(list, [_Opaque(dataset)], pure=False)
-        futures = {
-            client.submit(_evaluate_shared, shared, _Opaque(task), pure=False): place
-            for place, task in tasks.items()
-        }
-        while futures:
-            report("Sweeping on the cluster", len(tasks) - len(futures), len(tasks))
-            time.sleep(0.05)
-            for future in [future for future in futures if future.done()]:
-                try:
-                    arrays = future.result()
-                except Exception as error:
-                    raise WorkbenchError(
-                        f"A task failed on the cluster: {describe(error)}"
-                    ) from error
-                yield futures.pop(future), arrays
+def _as_arrays(result: Result) -> Arrays:
+    entry, arrays = packed_result(result)
+    arrays["entry"] = np.frombuffer(entry.model_dump_json().encode(), np.uint8)
+    arrays["readings"] = result.readings.view(np.uint8)
+    return arrays
 
 
-class _Opaque:
-    """Keeps Dask from taking a dataclass apart in search of futures."""
-
-    def __init__(self, value: Any) -> None:
-        self.value = value
-
-
-def _evaluate_shared(shared: list[_Opaque], task: _Opaque) -> Arrays:
-    return _evaluate(shared[0].value, *task.value)
+def _from_arrays(arrays: Arrays) -> Result:
+    entry = ResultEntry.model_validate_json(arrays["entry"].tobytes())
+    return unpacked_result(entry, arrays | {"readings": arrays["readings"].view(READING)})

@@ -8,167 +8,220 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from workbench.algorithms.copies import linked
 from workbench.algorithms.parallel import chunks
 from workbench.core.dataset import Dataset
+from workbench.core.decision import UNREAD
 from workbench.core.errors import WorkbenchError
 from workbench.core.progress import portion, report
-from workbench.core.result import UNREAD, Result, blank_readings
+from workbench.core.result import Result, blank_readings
 from workbench.core.spec import PipelineSpec, Protocol
-from workbench.engine.evaluation.grouping import leaks_of
+from workbench.engine.evaluation.grouping import Grouping
+from workbench.engine.evaluation.overlap import with_copies_checked, with_groups_checked
 from workbench.engine.evaluation.splits import (
     NO_FOLD,
     Split,
+    folds_of,
     has_given_split,
-    references_of,
     split_dataset,
+    training_of,
 )
 from workbench.engine.pipelines.stages import Stages
-from workbench.engine.recognition.fitted import NO_PATH, Encoded, Fitted
+from workbench.engine.recognition.features import Failures
+from workbench.engine.recognition.fitted import NO_PATH, Encoded, Fitted, Training
 from workbench.engine.recognition.gating import gate_report
 
 Value = TypeVar("Value")
+OnPartial = Callable[[Result], None]
 
 _BATCH = 512  # samples between two updates of a running result
 _MODELS_KEPT = 2
+_POSSIBLE_COPIES = (
+    "The samples' neighbours are unusually close, as if the set held distorted copies that cannot "
+    "be told from look-alikes. The lower figure keeps all such neighbours in one fold."
+)
 
 
 class Experiment:
     """Everything is computed on first use, once, whichever thread asks."""
 
     def __init__(self, dataset: Dataset, spec: PipelineSpec, protocol: Protocol) -> None:
-        self.dataset, self.spec, self.protocol = dataset, spec, protocol
+        self.dataset = dataset
+        self.spec = spec
+        self.protocol = protocol
         self.stages = Stages.of(spec).suited_to(dataset)
+        self.plugins = self.stages.user_plugins_fingerprint()
         self._known: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, threading.Lock] = {}
 
     def once(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """What `compute` gives. A second thread waits for the first, and can be cancelled."""
         lock = self._locks.setdefault(key, threading.Lock())
         while not lock.acquire(timeout=0.05):
             report()
         try:
-            if (value := self._known.get(key)) is None:
-                value = self._known[key] = compute()
+            value = self._known.get(key)
+            if value is None:
+                value = compute()
+                self._known[key] = value
             return value
         finally:
             lock.release()
 
     @property
+    def has_failures(self) -> bool:
+        """Whether any features that were computed so far failed."""
+        encoded = self._known.get("encoded")
+        return encoded is not None and bool(encoded.failures)
+
+    @property
     def encoded(self) -> Encoded:
-        return self.once("encoded", lambda: Encoded.of(self.stages, self.dataset.samples))
+        return self.once("encoded", lambda: Encoded.of(self.stages, self.dataset.store))
 
     @property
     def split(self) -> Split:
         return self.once("split", lambda: split_dataset(self.dataset, self.protocol))
 
+    def training(self, fold: int = NO_FOLD) -> Training:
+        """All but that fold. With NO_FOLD, all but a given test part."""
+        if has_given_split(self.dataset, self.protocol):
+            held_out = self.dataset.test
+        elif fold == NO_FOLD:
+            held_out = np.zeros(len(self.dataset), bool)
+        else:
+            held_out = self.split.fold_of == fold
+        return training_of(self.dataset, self.protocol, held_out)
+
     def model(self, fold: int = NO_FOLD) -> Fitted:
-        """Fitted without that fold. NO_FOLD is for new glyphs: all but a given test part."""
-        given = has_given_split(self.dataset, self.protocol)
-        fold = NO_FOLD if given else fold
+        """Fitted without that fold. NO_FOLD gives the model that reads new glyphs."""
+        if has_given_split(self.dataset, self.protocol):
+            fold = NO_FOLD
 
         def fit() -> Fitted:
-            held_out = self.dataset.test & given if fold == NO_FOLD else self.split.fold_of == fold
-            members = references_of(self.dataset, self.protocol, held_out)
+            training = self.training(fold)
             encoded = self.encoded
             report("Fitting")
             # A fit is deterministic, so a model that is dropped here comes back the same.
-            for old in [key for key in list(self._known) if isinstance(key, int)][:-_MODELS_KEPT]:
+            fitted_folds = [key for key in list(self._known) if isinstance(key, int)]
+            for old in fitted_folds[:-_MODELS_KEPT]:
                 self._known.pop(old, None)
-            return Fitted(self.stages, self.dataset, encoded, members, self.protocol.seed)
+            return Fitted(self.stages, self.dataset, encoded, training)
 
         return self.once(fold, fit)
 
-    def model_for(self, sample: int | None) -> Fitted:
+    def model_for(self, position: int) -> Fitted:
         """The model that scores this sample in an evaluation."""
-        if sample is None or has_given_split(self.dataset, self.protocol):
+        if has_given_split(self.dataset, self.protocol):
             return self.model()
         try:
-            fold = int(self.split.fold_of[sample])
+            fold = int(self.split.fold_of[position])
         except WorkbenchError:  # too small to cross-validate, yet it can be looked at
             fold = NO_FOLD
         return self.model(fold)
 
-    def predict(self, others: Dataset) -> tuple[np.ndarray, dict[int, str]]:
+    def predict(self, others: Dataset) -> tuple[np.ndarray, Failures]:
         """A label for each sample of another set; where it is empty, the reason."""
         self.stages.require_kind(others.kind)
         readings, failures = self.model().read_new(others.samples)
         return np.array([*self.dataset.classes, ""])[readings["predicted"]], failures
 
     def tested(self) -> np.ndarray:
+        """The positions of the samples to test, ascending."""
         samples = np.flatnonzero(self.split.fold_of != NO_FOLD)
-        return np.sort(
-            np.random.default_rng(self.protocol.seed).permutation(samples)[: self.protocol.limit]
-        )
+        shuffled = np.random.default_rng(self.protocol.seed).permutation(samples)
+        return np.sort(shuffled[: self.protocol.limit])
 
-    def evaluate(self, on_partial: Callable[[Result], None] | None = None) -> Result:
+    def evaluate(self, on_partial: OnPartial | None = None) -> Result:
         """The score, and what a researcher must know before trusting it."""
-        started, result = time.perf_counter(), self.score(on_partial)
-        if result.split == "grouped":
-            careless = Experiment(
-                self.dataset, self.spec, self.protocol.model_copy(update={"groups": "none"})
-            )
-            careless.once("encoded", lambda: self.encoded)
-            result = replace(
-                result, groups=self.split.groups, random_accuracy=careless.score().accuracy
-            )
-        elif result.split == "given" and self.protocol.groups == "auto":
-            leaks = leaks_of(self.dataset)
-            if len(leaks := leaks[np.isin(leaks[:, 0], result.readings["index"])]):
-                others = result.correct[~np.isin(result.readings["index"], leaks[:, 0])]
-                without = (
-                    f"; without them the accuracy is {100 * others.mean():.2f} %"
-                    if len(others)
-                    else ""
-                )
-                note = f"{len(leaks):,} tested sample(s) are near-copies of references{without}."
-                result = replace(
-                    result, groups=linked(len(self.dataset), *leaks.T), notes=(*result.notes, note)
-                )
-        return replace(result, seconds=time.perf_counter() - started)
+        started = time.perf_counter()
+        result = self.score(on_partial)
+        split = self.split
+        if split.kind != "given":
+            result = replace(result, groups=split.groups)
+        elif split.groups is not None:
+            result = with_groups_checked(result, self.dataset, split.groups)
+        elif self.protocol.groups == "auto":
+            result = with_copies_checked(result, self.dataset)
+        if split.kind == "grouped":
+            single = np.arange(len(self.dataset))
+            result = replace(result, random_accuracy=self._accuracy_with(single))
+        return replace(self.with_caution(result), seconds=time.perf_counter() - started)
 
-    def score(self, on_partial: Callable[[Result], None] | None = None) -> Result:
-        started, dataset, split, tested = (
-            time.perf_counter(),
-            self.dataset,
-            self.split,
-            self.tested(),
-        )
-        result = Result(
-            blank_readings(len(tested)), dataset.classes, split.kind, self.spec, self.protocol,
-            dataset.name, dataset.fingerprint, dataset=dataset,
-        )  # fmt: skip
-        notes, failures, done = [*dataset.notes, *split.notes], {}, 0
+    def with_caution(self, result: Result) -> Result:
+        """With the lower figure, for a set that may hold copies which cannot be pointed out."""
+        if self.split.cautious is None:
+            return result
+        accuracy = self._accuracy_with(self.split.cautious)
+        return replace(result, cautious_accuracy=accuracy, notes=(*result.notes, _POSSIBLE_COPIES))
+
+    def _accuracy_with(self, groups: np.ndarray) -> float:
+        other = Experiment(self.dataset, self.spec, self.protocol)
+        other.once("encoded", lambda: self.encoded)
+        other.once("split", lambda: folds_of(self.dataset, self.protocol, Grouping(groups, "")))
+        return other.score().accuracy
+
+    def score(self, on_partial: OnPartial | None = None) -> Result:
+        """Read each tested sample with the model that has not seen it."""
+        started = time.perf_counter()
+        dataset = self.dataset
+        split = self.split
+        tested = self.tested()
+        result = self._blank_result(len(tested))
+        notes = [*dataset.notes, *split.notes]
+        failures: Failures = {}
+        done = 0
         for fold in np.unique(split.fold_of[tested]).tolist():
-            samples, model = tested[split.fold_of[tested] == fold], self.model(fold)
+            samples = tested[split.fold_of[tested] == fold]
+            model = self.model(fold)
             notes += model.notes
             for part in chunks(len(samples), _BATCH):
-                with portion(done, done + part.stop - part.start, len(tested)):
+                batch = samples[part]
+                with portion(done, done + len(batch), len(tested)):
                     report("Reading")
-                    readings, failed = model.read(self.encoded, samples[part])
-                readings["truth"] = dataset.labels[samples[part]]
-                result.readings[done : done + len(readings)] = readings
-                done += len(readings)
+                    readings, failed = model.read(self.encoded, batch)
+                readings["truth"] = dataset.labels[batch]
+                result.readings[done : done + len(batch)] = readings
+                done += len(batch)
                 failures.update(failed)
                 if on_partial:
                     on_partial(result.first(done))
-        if (result.readings["predicted"] == UNREAD).all() and NO_PATH not in failures.values():
+        nothing_read = (result.readings["predicted"] == UNREAD).all()
+        if nothing_read and NO_PATH not in failures.values():
             raise WorkbenchError(f"No sample could be read: {next(iter(failures.values()))}")
-        result = replace(result, readings=result.readings[result.readings["index"].argsort()])
-        gate_table = None
-        if self.stages.gate and (signatures := self.encoded.signatures):
-            seen = result.readings[signatures.rows[result.readings["index"]] >= 0]
-            summary, gate_table = gate_report(
-                self.stages.gate.signature_name,
-                replace(result, readings=seen),
-                signatures.of(seen["index"]),
-                signatures.of(model.members),
-                dataset.labels[model.members],
-            )
-            notes.append(summary)
-        return replace(
+        result = replace(
             result,
+            readings=result.readings[result.readings["index"].argsort()],
             failures=failures,
             notes=tuple(dict.fromkeys(notes)),
-            gate_table=gate_table,
-            seconds=time.perf_counter() - started,
         )
+        result = self._with_gate_report(result, model)
+        return replace(result, seconds=time.perf_counter() - started)
+
+    def _blank_result(self, count: int) -> Result:
+        return Result(
+            readings=blank_readings(count),
+            labels=self.dataset.classes,
+            split=self.split.kind,
+            spec=self.spec,
+            protocol=self.protocol,
+            data_name=self.dataset.name,
+            fingerprint=self.dataset.fingerprint,
+            ids=self.dataset.ids,
+            held_out=self.split.held_out,
+            plugins=self.plugins,
+            units=self.split.groups,
+            dataset=self.dataset,
+        )
+
+    def _with_gate_report(self, result: Result, model: Fitted) -> Result:
+        signatures = self.encoded.signatures
+        if not (self.stages.gate and signatures):
+            return result
+        seen = result.readings[signatures.rows[result.readings["index"]] >= 0]
+        summary, table = gate_report(
+            self.stages.gate.signature_name,
+            replace(result, readings=seen),
+            signatures.of(seen["index"]),
+            signatures.of(model.members),
+            self.dataset.labels[model.members],
+        )
+        return replace(result, gate_table=table, notes=(*result.notes, summary))

@@ -1,102 +1,163 @@
 """What belongs together, and so must stay in one fold."""
 
 import re
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-from workbench.algorithms.copies import copies_among, copy_groups, linked, series_groups
-from workbench.core.dataset import Dataset, digest, stack
+from workbench.algorithms.copies import Copies, linked
+from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
-from workbench.core.plugin import Arrays
+from workbench.core.labels import UNLABELLED
 from workbench.engine import cache
-from workbench.engine.pipelines.registry import shared_code_version
+from workbench.kinds import kind_named
 
 _LARGEST_SHARE = 0.75  # of a set that one group may be
+_found: cache.Latest[Copies] = cache.Latest(2)
 
 
-def find_groups(dataset: Dataset, rule: str) -> np.ndarray:
-    """A number for each sample, shared by those that must stay together."""
+@dataclass(frozen=True)
+class Grouping:
+    groups: np.ndarray  # a number for each sample, shared by those that must stay together
+    what: str  # in words, such as "whole groups"
+    cautious: np.ndarray | None = None  # the same, with possible copies joined as well
+    splits_known: bool = False  # the set's own groups could not be kept whole
+    notes: tuple[str, ...] = ()
+
+
+def find_grouping(dataset: Dataset, rule: str) -> Grouping:
+    """`rule` is auto, none, or a regular expression on the file names."""
     if rule == "none":
-        return np.arange(len(dataset))
+        return Grouping(np.arange(len(dataset)), "single samples")
     if rule != "auto":
-        return _numbered(_matched(dataset, rule))
-    known, everyone = known_groups(dataset), np.arange(len(dataset))
-    copies = duplicates_of(dataset)
-    both = linked(len(dataset), np.tile(everyone, 2), np.concatenate([known, _firsts(copies)]))
-    chained = np.bincount(both).max() > _LARGEST_SHARE * len(dataset) and (known != everyone).any()
-    return known if chained else both
+        return Grouping(matched_groups(dataset, rule), f"whole groups by {rule}")
+    copies = copies_in(dataset)
+    sure = copies.pairs[~copies.doubtful]
+    own = own_groups(dataset)
+    problem = _why_not_held_out(dataset, own, sure) if _has_groups(own) else None
+    keeps_own = _has_groups(own) and problem is None
+    base = own if keeps_own else np.arange(len(dataset))
+    what = "single samples with their copies" if len(sure) else "single samples"
+    if keeps_own:
+        what = "whole groups (fonts, pages or writers)"
+    notes = []
+    if problem:
+        notes.append(
+            f"The set's own groups {problem}. They are split, so a new page or writer may "
+            "score lower."
+        )
+    cautious = merged(base, copies.pairs) if copies.doubtful.any() else None
+    return Grouping(merged(base, sure), what, cautious, problem is not None, tuple(notes))
 
 
-def known_groups(dataset: Dataset) -> np.ndarray:
-    """Fonts, pages or writers; none if leaving one out would leave too little to learn from."""
-    known = _numbered(dataset.groups)
-    pairs = np.unique((dataset.labels * len(dataset) + known)[dataset.usable])
-    sources = np.unique(pairs // max(len(dataset), 1), return_counts=True)[1]
-    lopsided = (
-        np.bincount(known[dataset.usable], minlength=1).max()
-        > _LARGEST_SHARE * dataset.usable.sum()
-    )
-    return (
-        known
-        if np.sum(sources > 1) > len(sources) / 2 and not lopsided
-        else np.arange(len(dataset))
-    )
+def own_groups(dataset: Dataset) -> np.ndarray:
+    """A number for each sample, shared within a font, a page or a writer."""
+    return _numbered(dataset.groups)
+
+
+def can_be_held_out(dataset: Dataset, groups: np.ndarray) -> bool:
+    """Whether leaving any one group out leaves enough to learn most classes from."""
+    usable = dataset.usable
+    pairs = np.unique(dataset.labels[usable] * len(dataset) + groups[usable])
+    _, groups_per_class = np.unique(pairs // max(len(dataset), 1), return_counts=True)
+    most_classes_recur = np.sum(groups_per_class > 1) > len(groups_per_class) / 2
+    largest = np.bincount(groups[usable], minlength=1).max()
+    return bool(most_classes_recur and largest <= _LARGEST_SHARE * usable.sum())
+
+
+def _why_not_held_out(dataset: Dataset, own: np.ndarray, copies: np.ndarray) -> str | None:
+    if not can_be_held_out(dataset, own):
+        return "are too few or too uneven to leave one out"
+    if not can_be_held_out(dataset, merged(own, copies)):
+        return "share copies with one another"
+    return None
+
+
+def _has_groups(groups: np.ndarray) -> bool:
+    return bool(np.any(groups != np.arange(len(groups))))
+
+
+def merged(groups: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """The groups, with any two that a pair of samples spans made one."""
+    everyone = np.arange(len(groups))
+    first = np.concatenate([everyone, pairs[:, 0]])
+    second = np.concatenate([_firsts(groups), pairs[:, 1]])
+    return linked(len(groups), first, second)
 
 
 def duplicates_of(dataset: Dataset) -> np.ndarray:
-    """A number for each sample, shared by copies. Only the samples' content is looked at."""
-    if dataset.kind == "series":
-        return series_groups(dataset.samples)
-    samples = stack(dataset.samples)
-    return cache.cached(
-        digest("copies", shared_code_version(), samples), lambda: {"groups": copy_groups(samples)}
-    )["groups"]
+    """A number for each sample, shared by those that are surely copies."""
+    copies = copies_in(dataset)
+    return merged(np.arange(len(dataset)), copies.pairs[~copies.doubtful])
+
+
+def copies_in(dataset: Dataset, positions: np.ndarray | None = None) -> Copies:
+    """Among all the samples, or among those at some ascending positions."""
+    among = np.arange(len(dataset)) if positions is None else positions
+
+    def search() -> Copies:
+        found = kind_named(dataset.kind).copies(dataset.store.take(among))
+        return found._replace(pairs=among[found.pairs])
+
+    return _copies(dataset, cache.key("copies", dataset.store.fingerprint, among), search)
 
 
 def leaks_of(dataset: Dataset) -> np.ndarray:
     """[pair, (a sample of the test part, a reference that it is a copy of)]"""
-    tested, references = (
-        np.flatnonzero(dataset.usable & part) for part in (dataset.test, ~dataset.test)
-    )
-    if dataset.kind == "series":
-        groups = series_groups(dataset.samples)
-        original = np.full(len(dataset), -1)
-        original[groups[references]] = references
-        pairs = np.stack([tested, original[groups[tested]]], 1)
-        return pairs[pairs[:, 1] >= 0]
-    samples = stack(dataset.samples)
+    tested = np.flatnonzero(dataset.usable & dataset.test)
+    references = np.flatnonzero(dataset.usable & ~dataset.test)
 
-    def compute() -> Arrays:
-        return {"pairs": copies_among(samples, tested, references)}
+    def search() -> Copies:
+        return kind_named(dataset.kind).copies_among(dataset.samples, tested, references)
 
-    return cache.cached(
-        digest("leaks", shared_code_version(), samples, tested, references), compute
-    )["pairs"]
+    key = cache.key("leaks", dataset.store.fingerprint, tested, references)
+    leaks = _copies(dataset, key, search)
+    return leaks.pairs[~leaks.doubtful]
+
+
+def _copies(dataset: Dataset, key: str, search: Callable[[], Copies]) -> Copies:
+    """The search sees no labels, so it is not repeated after a sample is relabelled."""
+    found = _found.get(key, lambda: Copies(**cache.cached(key, lambda: search()._asdict())))
+    first, second = dataset.labels[found.pairs].T
+    unlike = (first != second) & (first != UNLABELLED) & (second != UNLABELLED)
+    # A level bar is no copy of an upright one, but a true copy may well carry a wrong label.
+    kept = ~(found.reshaped & unlike)
+    return Copies(*(column[kept] for column in found))
 
 
 def _firsts(keys: np.ndarray) -> np.ndarray:
+    """For each key, the position at which it first occurs."""
     _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
     return first[inverse]
 
 
 def _numbered(names: np.ndarray) -> np.ndarray:
-    return np.where(names == "", np.arange(len(names)), _firsts(names))
+    numbers = np.arange(len(names))
+    named = np.flatnonzero(names != "")
+    numbers[named] = named[_firsts(names[named].astype(str))]
+    return numbers
 
 
-def _matched(dataset: Dataset, rule: str) -> np.ndarray:
-    """The text that the expression (or its groups) matches in each file's name, or else in its path."""
+def compiled_rule(rule: str) -> re.Pattern[str]:
     try:
-        pattern = re.compile(rule)
+        return re.compile(rule)
     except re.error as error:
-        raise WorkbenchError(
-            f"--groups {rule!r} is not auto, none or a regular expression: {error}"
-        ) from None
+        message = f"--groups {rule!r} is not auto, none or a regular expression: {error}"
+        raise WorkbenchError(message) from None
+
+
+def matched_groups(dataset: Dataset, rule: str) -> np.ndarray:
+    """By the text that the expression, or its groups, match in the file's name, or else its path."""
+    pattern = compiled_rule(rule)
     keys = []
-    for name in dataset.names.tolist():
-        file = name.rpartition("/")[2]
-        match = (None if "/" in rule else pattern.search(file)) or pattern.search(name)
+    for path in dataset.names.tolist():
+        match = None
+        if "/" not in rule:
+            match = pattern.search(path.rpartition("/")[2])
+        match = match or pattern.search(path)
         keys.append(repr(match.groups() or match[0]) if match else "")
     if not any(keys):
         example = f"; one is {dataset.names[0]}" if dataset.names[0] else ": it has none"
         raise WorkbenchError(f"--groups {rule!r} matches no file name in {dataset.name}{example}")
-    return np.array(keys)
+    return _numbered(np.array(keys))

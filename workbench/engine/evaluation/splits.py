@@ -5,21 +5,27 @@ from dataclasses import dataclass
 import numpy as np
 
 from workbench.algorithms.sampling import draw_per_class, stratified_folds
-from workbench.core.dataset import UNLABELLED, Dataset
+from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
+from workbench.core.labels import UNLABELLED
 from workbench.core.result import SplitKind
 from workbench.core.spec import Protocol
-from workbench.engine.evaluation.grouping import find_groups, known_groups
+from workbench.engine.evaluation.grouping import Grouping, find_grouping, matched_groups
+from workbench.engine.recognition.fitted import Training
 
 NO_FOLD = -1
 DEFAULT_FOLDS = 5
+GIVEN_PART = "the set's own test part"
+_NAMED = 10  # classes in a note
 
 
 @dataclass(frozen=True)
 class Split:
     kind: SplitKind
+    held_out: str  # in words
     fold_of: np.ndarray  # the fold in which each sample is tested, or NO_FOLD
-    groups: np.ndarray | None = None  # what was kept together: a number for each sample
+    groups: np.ndarray | None = None  # what belongs together: a number for each sample
+    cautious: np.ndarray | None = None  # the same, with possible copies joined as well
     notes: tuple[str, ...] = ()
 
     @property
@@ -28,24 +34,101 @@ class Split:
 
 
 def has_given_split(dataset: Dataset, protocol: Protocol) -> bool:
+    """Whether the set's own test part is what gets tested."""
+    if protocol.folds is not None or protocol.validation:
+        return False
     tested = dataset.test[dataset.usable]
-    return (
-        protocol.folds is None
-        and not protocol.validation
-        and bool(tested.any())
-        and not tested.all()
+    return bool(tested.any() and not tested.all())
+
+
+def _left_unseen(dataset: Dataset, protocol: Protocol) -> np.ndarray:
+    """The test part, if the protocol is to keep it out of everything."""
+    has_references = np.any(dataset.usable & ~dataset.test)
+    if protocol.validation and has_references:
+        return dataset.test
+    return np.zeros(len(dataset), bool)
+
+
+def training_of(dataset: Dataset, protocol: Protocol, held_out: np.ndarray) -> Training:
+    """What a model may learn from when the samples in the mask `held_out` are tested."""
+    candidates = np.flatnonzero(~held_out & ~_left_unseen(dataset, protocol))
+    usable = candidates[dataset.usable[candidates]]
+    members = draw_per_class(usable, dataset.labels, protocol.per_class, protocol.seed)
+    return Training(members, candidates, protocol.seed)
+
+
+def split_dataset(dataset: Dataset, protocol: Protocol) -> Split:
+    """The set's own split if it has one and the protocol allows; otherwise folds."""
+    if has_given_split(dataset, protocol):
+        return _given_split(dataset, protocol)
+    if not len(dataset):
+        raise WorkbenchError("The data set is empty: label some drawings or scanned glyphs first")
+    if not dataset.usable.any():
+        raise WorkbenchError(
+            f"{dataset.name} has no labels to score against; `workbench predict` gives it some"
+        )
+    return folds_of(dataset, protocol, find_grouping(dataset, protocol.groups))
+
+
+def _given_split(dataset: Dataset, protocol: Protocol) -> Split:
+    tested = dataset.usable & dataset.test
+    learnt = dataset.usable & ~dataset.test
+    notes = []
+    unknown = np.setdiff1d(dataset.labels[tested], dataset.labels[learnt])
+    if len(unknown):
+        notes.append(f"Tested, but not among the references: {_names(dataset, unknown)}.")
+    groups = None
+    if protocol.groups not in ("auto", "none"):
+        groups = matched_groups(dataset, protocol.groups)
+    fold_of = np.where(tested, 0, NO_FOLD)
+    return Split("given", GIVEN_PART, fold_of, groups, notes=(*notes, *_left_out(dataset)))
+
+
+def folds_of(dataset: Dataset, protocol: Protocol, grouping: Grouping) -> Split:
+    """Stratified folds that keep each group whole."""
+    members = np.flatnonzero(dataset.usable & ~_left_unseen(dataset, protocol))
+    labels = dataset.labels[members]
+    _, group_of, sizes = np.unique(
+        grouping.groups[members], return_inverse=True, return_counts=True
     )
+    if len(sizes) < 2:
+        what = "groups" if len(members) > 1 else "labelled samples"
+        raise WorkbenchError(f"Cross-validating {dataset.name} takes at least two {what}")
+    notes = [*_left_out(dataset), *grouping.notes]
+    if dataset.test.any() and not dataset.usable[dataset.test].any():
+        notes.append(
+            "The test part has no labels, so the rest is cross-validated; see `workbench predict`."
+        )
+    wanted = protocol.folds or DEFAULT_FOLDS
+    folds = min(wanted, len(sizes))
+    if folds < wanted:
+        notes.append(f"There is only enough for {folds} folds, not {wanted}.")
+    scarce = _scarce_classes(labels, group_of, folds)
+    if len(scarce):
+        names = _names(dataset, scarce)
+        notes.append(f"Too few to be in every fold, so tested in only some: {names}.")
+    fold_of = np.full(len(dataset), NO_FOLD)
+    fold_of[members] = stratified_folds(labels, group_of, folds, protocol.seed)
+    together = sizes[sizes > 1]
+    if not len(together):
+        return Split("random", "single samples", fold_of, None, grouping.cautious, tuple(notes))
+    notes.append(f"{together.sum():,} samples were kept together, in {len(together):,} group(s).")
+    # A few stray copies do not make a grouped split of a page that was cut up.
+    mostly_single = together.sum() < len(members) / 2
+    kind: SplitKind = "random" if grouping.splits_known and mostly_single else "grouped"
+    return Split(kind, grouping.what, fold_of, grouping.groups, grouping.cautious, tuple(notes))
 
 
-def in_play(dataset: Dataset, protocol: Protocol) -> np.ndarray:
-    """Whether each sample may be learnt from or tested."""
-    rest = dataset.usable & ~dataset.test
-    return rest if protocol.validation and rest.any() else dataset.usable
+def _scarce_classes(labels: np.ndarray, group_of: np.ndarray, folds: int) -> np.ndarray:
+    """The classes that occur in fewer groups than there are folds."""
+    classes = labels.max() + 1
+    pairs = np.unique(group_of * classes + labels)
+    groups_per_class = np.bincount(pairs % classes)
+    return np.flatnonzero((groups_per_class > 0) & (groups_per_class < folds))
 
 
-def references_of(dataset: Dataset, protocol: Protocol, held_out: np.ndarray | bool) -> np.ndarray:
-    members = np.flatnonzero(in_play(dataset, protocol) & ~np.asarray(held_out))
-    return draw_per_class(members, dataset.labels, protocol.per_class, protocol.seed)
+def _names(dataset: Dataset, classes: np.ndarray) -> str:
+    return ", ".join(dataset.classes[label] for label in classes[:_NAMED])
 
 
 def _left_out(dataset: Dataset) -> list[str]:
@@ -54,65 +137,3 @@ def _left_out(dataset: Dataset) -> list[str]:
         "excluded": dataset.excluded.sum(),
     }
     return [f"{count:,} {kind} sample(s) are left out." for kind, count in counts.items() if count]
-
-
-def split_dataset(dataset: Dataset, protocol: Protocol) -> Split:
-    if has_given_split(dataset, protocol):
-        learnt, tested = (
-            set(dataset.labels[dataset.usable & part].tolist())
-            for part in (~dataset.test, dataset.test)
-        )
-        unknown = ", ".join(dataset.classes[label] for label in sorted(tested - learnt)[:10])
-        remarks = [f"Tested, but not among the references: {unknown}."] * bool(unknown) + _left_out(
-            dataset
-        )
-        return Split(
-            "given", np.where(dataset.usable & dataset.test, 0, NO_FOLD), notes=tuple(remarks)
-        )
-    members = np.flatnonzero(in_play(dataset, protocol))
-    if not len(dataset):
-        raise WorkbenchError("The data set is empty: label some drawings or scanned glyphs first")
-    if not len(members):
-        raise WorkbenchError(
-            f"{dataset.name} has no labels to score against; `workbench predict` gives it some"
-        )
-    groups, notes = find_groups(dataset, protocol.groups), _left_out(dataset)
-    named = dataset.groups != ""
-    if (
-        protocol.groups == "auto"
-        and named.sum() > len(set(dataset.groups[named]))
-        and len(set(known_groups(dataset).tolist())) == len(dataset)
-    ):
-        notes.append(
-            "The set's own groups are too few or too uneven to leave one out, so they are split: "
-            "a new page or writer may score lower."
-        )
-    distinct, own = np.unique(groups[members], return_inverse=True)
-    if len(distinct) < 2:
-        what = "groups" if len(members) > 1 else "labelled samples"
-        raise WorkbenchError(f"Cross-validating {dataset.name} takes at least two {what}")
-    if dataset.test.any() and not dataset.usable[dataset.test].any():
-        notes.append(
-            "The test part has no labels, so the rest is cross-validated; see `workbench predict`."
-        )
-    wanted = protocol.folds or DEFAULT_FOLDS
-    folds, labels = min(wanted, len(distinct)), dataset.labels[members]
-    if folds < wanted:
-        notes.append(f"There is only enough for {folds} folds, not {wanted}.")
-    spread = np.bincount(np.unique(own * len(dataset.classes) + labels) % len(dataset.classes))
-    if scarce := [
-        dataset.classes[label] for label in np.flatnonzero((spread > 0) & (spread < folds))
-    ]:
-        notes.append(
-            f"Too few to be in every fold, so tested in only some: {', '.join(scarce[:10])}."
-        )
-    fold_of = np.full(len(dataset), NO_FOLD)
-    fold_of[members] = stratified_folds(labels, own, folds, protocol.seed)
-    if grouped := len(distinct) < len(members):
-        sizes = np.bincount(own)
-        notes.append(
-            f"{sizes[sizes > 1].sum():,} samples were kept together, in {(sizes > 1).sum():,} group(s)."
-        )
-    return Split(
-        "grouped" if grouped else "random", fold_of, groups if grouped else None, tuple(notes)
-    )

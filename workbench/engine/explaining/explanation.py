@@ -1,46 +1,28 @@
 """Why one glyph was read as it was."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from workbench.algorithms.dtw import DtwOptions, dtw_matrix
+from workbench.algorithms.dtw import DtwOptions
 from workbench.algorithms.normalise import Steps
-from workbench.core.dataset import Dataset
+from workbench.core.dataset import ABSENT, Dataset
+from workbench.core.decision import UNREAD, Decision
+from workbench.core.errors import WorkbenchError
 from workbench.core.evidence import Barcode, Evidence, PixelDifference, Projection
-from workbench.core.plugin import Glyph, Queries, Question, Scores, as_vectors, batch_of
-from workbench.core.result import UNREAD
-from workbench.core.series import Series, SeriesBatch
+from workbench.core.plugin import Glyph, Queries, Question, batch_of
+from workbench.core.series import Series
 from workbench.engine.evaluation.experiment import Experiment
-from workbench.engine.pipelines.stages import NO_NUDGE, Nudge, Stages
-from workbench.engine.recognition.fitted import NO_PATH, Fitted, ranked
+from workbench.engine.explaining.neighbours import Neighbours, nearest_of_class
+from workbench.engine.explaining.subject import Subject
+from workbench.engine.pipelines.stages import NO_NUDGE, Stages
+from workbench.engine.recognition.fitted import NO_PATH, Fitted
+from workbench.kinds import Nudge
 from workbench.plugin.alignment import align
 from workbench.plugin.barcodes import barcode
 
-NEIGHBOURS_SHOWN = 6
-
-
-@dataclass(frozen=True, eq=False)
-class Subject:
-    """A glyph to explain or to compare with: a sample of the data set, or any other."""
-
-    sample: np.ndarray
-    title: str
-    label: str = ""
-    index: int | None = None
-
-    @classmethod
-    def of(cls, dataset: Dataset, index: int) -> "Subject":
-        return cls(dataset.samples[index], f"#{index}", dataset.label(index), int(index))
-
-
-@dataclass(frozen=True)
-class Neighbours:
-    label: str
-    role: str  # predicted, true or runner-up
-    indices: np.ndarray
-    costs: np.ndarray
-    decided: bool  # False where they only illustrate
+_IS_A_REFERENCE = "This sample is itself a reference. It is left out of its own neighbours."
+_GATE_LIFTED = "But no admitted class fits, so the gate was lifted and all compete."
 
 
 @dataclass(frozen=True)
@@ -49,24 +31,25 @@ class Explanation:
     glyph: Glyph
     steps: Steps
     classes: tuple[str, ...]
-    scores: Scores  # one row
-    allowed: np.ndarray
-    reading: np.ndarray  # one READING
-    predicted: str = ""  # empty if no class had a finite score
+    decision: Decision  # of one query
+    notes: tuple[str, ...]
     runner_up: str = ""
     neighbours: tuple[Neighbours, ...] = ()
     reference: Subject | None = None
     evidence: tuple[Evidence, ...] = ()
-    notes: list[str] = field(default_factory=list)
+
+    @property
+    def predicted(self) -> str:
+        """Empty if no class had a finite score."""
+        winner = self.decision.predicted[0]
+        return "" if winner == UNREAD else self.classes[winner]
 
     @property
     def ranking(self) -> list[int]:
         """The classes from best to worst."""
-        order = ranked(self.scores, self.allowed[None])[0][0].tolist()
-        return sorted(
-            order,
-            key=lambda k: (self.classes[k] != self.predicted, self.classes[k] != self.runner_up),
-        )
+        order = self.decision.ranking[0].tolist()
+        leaders = [self.classes.index(name) for name in (self.predicted, self.runner_up) if name]
+        return list(dict.fromkeys([*leaders, *order]))
 
 
 def explain(
@@ -76,81 +59,115 @@ def explain(
     nudge: Nudge = NO_NUDGE,
 ) -> Explanation:
     """`reference` is the glyph to compare with, by default the one that decided."""
-    stages, dataset = experiment.stages, experiment.dataset
+    stages = experiment.stages
+    dataset = experiment.dataset
+    if subject.kind != dataset.kind:
+        raise WorkbenchError(f"{dataset.name} holds {stages.kind.plural}, and this is not one")
     glyph, steps = stages.glyph(subject.sample, nudge)
-    fitted = experiment.model_for(subject.index)
-    query, notes = _query(fitted, subject, glyph)
-    gated = not query.allowed.all()
-    scores = fitted.model.score(query)
-    (reading,) = fitted.decide(query, scores)
-    if gated and query.allowed.all():
-        scores = fitted.model.score(query)
-        notes.append("But no admitted class fits, so the gate was lifted and all compete.")
-    classes = fitted.references.classes
-    result = Explanation(
-        subject, glyph, steps, classes, scores, query.allowed[0], reading, notes=notes
-    )
-    if reading["predicted"] == UNREAD:
-        notes.append(NO_PATH)
+    position = subject.position_in(dataset)
+    tested = subject.as_tested and position != ABSENT
+    fitted = experiment.model_for(position) if tested else experiment.model()
+    query, notes = _query(fitted, subject, glyph, position)
+    decision = fitted.decide(query)
+    if (decision.allowed != query.allowed).any():
+        notes.append(_GATE_LIFTED)
+        query = replace(query, allowed=decision.allowed)
+    if reference is not None:
+        of_class = f", class {reference.label}" if reference.label else ""
+        notes.append(f"Compared with your choice: {reference.title}{of_class}.")
+    found = Explanation(subject, glyph, steps, fitted.references.classes, decision, tuple(notes))
+    if not found.predicted:
         reference = reference or Subject.of(dataset, fitted.members[0])
-        return replace(result, reference=reference, evidence=compare(stages, glyph, reference))
-    winner = int(np.searchsorted(fitted.class_of, reading["predicted"]))
-    second = _runner_up(fitted, query, reading, winner)
-    runner_up = "" if second is None else classes[second]
-    roles = {winner: "predicted"}
-    if subject.label in classes and subject.label != classes[winner]:
-        roles[classes.index(subject.label)] = "true"
-    elif second is not None:
-        roles[second] = "runner-up"
-    neighbours = tuple(_neighbours(fitted, query, label, role) for label, role in roles.items())
-    evidence = list(fitted.model.explain(Question(glyph, query, winner, list(roles)[-1])))
-    evidence = [
-        replace(e, samples=fitted.members[e.samples]) if isinstance(e, Projection) else e
-        for e in evidence
-    ]
-    asked_for = reference is not None
+        evidence = compare(stages, glyph, reference)
+        return replace(found, notes=(*notes, NO_PATH), reference=reference, evidence=evidence)
+    found = _with_rivals(found, dataset, fitted, query)
+    own = _evidence_of_the_model(found, fitted, query)
     if reference is not None:
-        notes.append(
-            "Compared with your choice: "
-            f"{reference.title}{f', class {reference.label}' * bool(reference.label)}."
-        )
-    if reference is None and len(neighbours[0].indices):
-        nearest = reading["nearest"] if reading["nearest"] >= 0 else neighbours[0].indices[0]
-        reference = Subject.of(dataset, nearest)
-    if reference is not None:
+        evidence = (*compare(stages, glyph, reference), *own)
+        return replace(found, reference=reference, evidence=evidence)
+    nearest = found.neighbours[0]
+    if len(nearest.indices):
+        reference = Subject.of(dataset, nearest.indices[0])
         pair = compare(stages, glyph, reference)
-        evidence = [*pair, *evidence] if asked_for or neighbours[0].decided else [*evidence, *pair]
-    if not asked_for:
-        evidence.sort(key=lambda shown: shown.illustrates)
-    return replace(
-        result, predicted=classes[winner], runner_up=runner_up, neighbours=neighbours,
-        reference=reference, evidence=tuple(evidence),
-    )  # fmt: skip
+        own = (*own, *pair) if nearest.standing == "illustration" else (*pair, *own)
+    deciding_first = sorted(own, key=lambda shown: shown.illustrates)
+    return replace(found, reference=reference, evidence=tuple(deciding_first))
+
+
+def _with_rivals(
+    found: Explanation, dataset: Dataset, fitted: Fitted, query: Queries
+) -> Explanation:
+    """With the runner-up, and the neighbours of the winner and of the class that it beat."""
+    classes = found.classes
+    label = found.subject.label
+    second = _runner_up(fitted, query, found.decision)
+    roles = {classes.index(found.predicted): "predicted"}
+    if label in classes and label != found.predicted:
+        roles[classes.index(label)] = "true"
+    elif second != UNREAD:
+        roles[second] = "runner-up"
+    neighbours = []
+    for rival, role in roles.items():
+        places, costs, standing = nearest_of_class(fitted, query, found.decision, rival)
+        positions = fitted.members[places]
+        ids = dataset.ids[positions]
+        neighbours.append(Neighbours(classes[rival], role, positions, ids, costs, standing))
+    runner_up = "" if second == UNREAD else classes[second]
+    return replace(found, runner_up=runner_up, neighbours=tuple(neighbours))
+
+
+def _runner_up(fitted: Fitted, query: Queries, decision: Decision) -> int:
+    """Where the search met the winning class alone, it is the nearest other."""
+    if decision.runner_up[0] != UNREAD:
+        return int(decision.runner_up[0])
+    others = query.allowed.copy()
+    others[0, decision.predicted[0]] = False
+    found = fitted.model.neighbours(replace(query, allowed=others), 1) if others.any() else None
+    if found is None or not len(found[0]):
+        return UNREAD
+    return int(fitted.references.labels[found[0][0]])
+
+
+def _evidence_of_the_model(
+    found: Explanation, fitted: Fitted, query: Queries
+) -> tuple[Evidence, ...]:
+    winner = found.classes.index(found.predicted)
+    rival = found.classes.index(found.neighbours[-1].label)
+    evidence = []
+    for shown in fitted.model.explain(Question(found.glyph, query, winner, rival)):
+        if isinstance(shown, Projection):
+            shown = replace(shown, samples=fitted.members[shown.samples])
+        evidence.append(shown)
+    return tuple(evidence)
 
 
 def compare(stages: Stages, query: Glyph, reference: Subject) -> tuple[Evidence, ...]:
     """The classifier's own comparison of two glyphs, or failing that a plain one."""
-    other = stages.glyph(reference.sample)[0]
-    if evidence := stages.classifier.compare(query, other):
-        return (evidence,) if isinstance(evidence, Evidence) else tuple(evidence)
+    other, _ = stages.glyph(reference.sample)
+    evidence = stages.classifier.compare(query, other)
+    if isinstance(evidence, Evidence):
+        return (evidence,)
+    if evidence:
+        return tuple(evidence)
     if isinstance(query.features, Series) or query.picture is None or other.picture is None:
-        ours, theirs = (
-            features if isinstance(features, Series) else Series(np.reshape(features, (-1, 1)))
-            for features in (query.features, other.features)
-        )
-        return (replace(align(ours, theirs, DtwOptions()), illustrates=True, radius_parameter=""),)
-    return (
-        PixelDifference(
-            query.picture / 255, other.picture / 255, title="Reference", illustrates=True
-        ),
-    )
+        alignment = align(_as_series(query), _as_series(other), DtwOptions())
+        return (replace(alignment, illustrates=True, radius_parameter=""),)
+    pictures = (query.picture / 255, other.picture / 255)
+    return (PixelDifference(*pictures, title="Reference", illustrates=True),)
+
+
+def _as_series(glyph: Glyph) -> Series:
+    if isinstance(glyph.features, Series):
+        return glyph.features
+    return Series(np.reshape(glyph.features, (-1, 1)))
 
 
 def topology_of(
     stages: Stages, explanation: Explanation, complex_kind: str | None = None
 ) -> Barcode:
     """The barcode that the gate or the representation decided by, or else one to illustrate."""
-    reference, picture = explanation.reference, explanation.glyph.picture
+    reference = explanation.reference
+    picture = explanation.glyph.picture
     assert picture is not None
     raw = (explanation.subject.sample, reference.sample if reference else None)
     normalised = (picture, stages.glyph(reference.sample)[0].picture if reference else None)
@@ -161,53 +178,26 @@ def topology_of(
     return replace(shown, illustrates=True)
 
 
-def _query(fitted: Fitted, subject: Subject, glyph: Glyph) -> tuple[Queries, list[str]]:
-    notes, signatures, gate = list(fitted.notes), None, fitted.stages.gate
-    places = np.flatnonzero(fitted.members == (-1 if subject.index is None else subject.index))
-    if len(places):
-        notes.append("This sample is itself a reference. It is left out of its own neighbours.")
-    if gate and fitted.gate_table:
-        signature = tuple(np.ravel(gate.signatures(subject.sample[None])).tolist())
-        signatures, admitted = np.array([signature]), fitted.gate_table.admitted.get(signature)
-        if admitted is None:
-            notes.append(f"No class shows {gate.signature_name} {signature}, so all compete.")
-        else:
-            shut = [name for name, let_in in zip(fitted.references.classes, admitted) if not let_in]
+def _query(
+    fitted: Fitted, subject: Subject, glyph: Glyph, position: int
+) -> tuple[Queries, list[str]]:
+    """The glyph as a batch of one, and what the user should know of how it is read."""
+    gate = fitted.stages.gate
+    signatures = None
+    if gate:
+        signatures = np.reshape(gate.signatures(subject.sample[None]), (1, -1))
+    features = batch_of([glyph.features], fitted.stages.representation.makes)
+    query = fitted.queries(features, signatures, np.array([position]))
+    notes = list(fitted.notes)
+    if query.itself[0] >= 0:
+        notes.append(_IS_A_REFERENCE)
+    if gate and fitted.gate_table and signatures is not None:
+        signature = tuple(signatures[0].tolist())
+        shut = np.array(fitted.references.classes)[~query.allowed[0]]
+        if signature in fitted.gate_table.admitted:
             notes.append(
                 f"{gate.signature_name} {signature} shut out {', '.join(shut) or 'no class'}."
             )
-    features = batch_of([glyph.features], fitted.stages.representation.makes)
-    return fitted.queries(features, signatures, int(places[0]) if len(places) else -1), notes
-
-
-def _runner_up(fitted: Fitted, query: Queries, reading: np.ndarray, winner: int) -> int | None:
-    if reading["runner_up"] != UNREAD:
-        return int(np.searchsorted(fitted.class_of, reading["runner_up"]))
-    others = query.allowed & (np.arange(len(fitted.class_of)) != winner)
-    found = fitted.model.neighbours(replace(query, allowed=others), 1) if others.any() else None
-    return int(fitted.references.labels[found[0][0]]) if found and len(found[0]) else None
-
-
-def _neighbours(fitted: Fitted, query: Queries, label: int, role: str) -> Neighbours:
-    only = replace(query, allowed=(np.arange(len(fitted.class_of)) == label)[None])
-    found = fitted.model.neighbours(only, NEIGHBOURS_SHOWN)
-    places, costs = found or _nearest_in_features(fitted, query, label)
-    name = fitted.references.classes[label]
-    return Neighbours(name, role, fitted.members[places], costs, found is not None)
-
-
-def _nearest_in_features(
-    fitted: Fitted, query: Queries, label: int
-) -> tuple[np.ndarray, np.ndarray]:
-    places = np.flatnonzero(fitted.references.labels == label)
-    places = places[places != query.itself[0]]
-    if not len(places):
-        return places, np.empty(0)
-    theirs = fitted.references.features[places]
-    if isinstance(theirs, SeriesBatch):
-        costs = dtw_matrix(query.features, theirs)[0]
-    else:
-        gaps = as_vectors(theirs) - as_vectors(query.features)
-        costs = np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
-    order = costs.argsort()[:NEIGHBOURS_SHOWN]
-    return places[order], costs[order]
+        else:
+            notes.append(f"No class shows {gate.signature_name} {signature}, so all compete.")
+    return query, notes

@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 
 from workbench.core.dataset import Dataset
+from workbench.core.decision import UNREAD
 from workbench.core.errors import WorkbenchError
-from workbench.core.result import UNREAD
 from workbench.core.spec import PIPELINE_STAGES, PipelineSpec, Protocol
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.pipelines.stages import Stages, run_title
@@ -15,9 +15,15 @@ from workbench.io.datasets.arrays import dataset_of
 
 
 class Pipeline:
-    """Its scikit-learn parameters are named stage__name, as in `classifier__radius`.
+    """A pipeline, as `wb.load_pipeline` returns it. It is also a scikit-learn classifier.
 
-    `X` is pictures ([sample, row, column], flat squares, or a list) or series, on any scale.
+    Its scikit-learn parameters are named stage__name, as in `classifier__radius`. `X` is pictures
+    ([sample, row, column], flat squares, or a list) or series, on any scale.
+
+    Examples
+    --------
+    >>> pipeline = wb.load_pipeline("knn").fit(train_images, train_labels)
+    >>> pipeline.predict(test_images)
     """
 
     def __init__(self, spec: PipelineSpec) -> None:
@@ -44,18 +50,23 @@ class Pipeline:
         return Pipeline(Stages.of(self.spec.changed(settings)).spec)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Every parameter, for scikit-learn."""
         params: dict[str, Any] = {"spec": self.spec}
+        if not deep:
+            return params
         full = Stages.of(self.spec).in_full()
-        for stage in PIPELINE_STAGES if deep else ():
+        for stage in PIPELINE_STAGES:
             values = dict(getattr(full, stage))
             if stage != "normalise":
                 params[stage] = values.pop("plugin", None)
             if hasattr(values.get("estimator"), "fit"):
-                params[stage], values = values["estimator"], values["estimator"].get_params()
+                params[stage] = values["estimator"]
+                values = values["estimator"].get_params()
             params |= {f"{stage}__{name}": value for name, value in values.items()}
         return params
 
     def set_params(self, **params: Any) -> Self:
+        """Change parameters in place, for scikit-learn."""
         base = Pipeline(params.pop("spec", self.spec))
         plain = {
             key.replace("__", ".", 1): value.item() if isinstance(value, np.generic) else value
@@ -65,13 +76,14 @@ class Pipeline:
         return self
 
     def fit(self, X: Any, y: Any, groups: Any = "") -> Self:
+        """Learn from samples `X` with labels `y`. `groups` names each one's font or writer."""
         self.classes_, codes = np.unique(y, return_inverse=True)
-        self.model_ = Experiment(
-            self._dataset(X, codes.ravel(), groups=groups), self.spec, Protocol()
-        ).model()
+        references = self._dataset(X, codes.ravel(), groups=groups)
+        self.model_ = Experiment(references, self.spec, Protocol()).model()
         return self
 
     def predict(self, X: Any) -> np.ndarray:
+        """A label for each sample. It raises WorkbenchError if any cannot be read."""
         if not hasattr(self, "model_"):
             from sklearn.exceptions import NotFittedError
 
@@ -85,15 +97,12 @@ class Pipeline:
         return self.classes_[readings["predicted"]]
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of `X` that is read as `y` says."""
         return float(np.average(self.predict(X) == np.ravel(y), weights=sample_weight))
 
     def _dataset(self, X: Any, labels: Any = None, **details: Any) -> Dataset:
-        return dataset_of(
-            X if isinstance(X, list) else np.asarray(X),
-            labels,
-            Stages.of(self.spec).representation.takes,
-            **details,
-        )
+        samples = X if isinstance(X, list) else np.asarray(X)
+        return dataset_of(samples, labels, Stages.of(self.spec).kind.name, **details)
 
     def __sklearn_clone__(self) -> "Pipeline":
         return self.changed({})

@@ -3,6 +3,7 @@
 import shlex
 
 from workbench.core.errors import WorkbenchError
+from workbench.core.fingerprints import is_plain
 from workbench.core.spec import PipelineSpec, Protocol
 from workbench.engine.pipelines.stages import departures
 
@@ -11,34 +12,35 @@ def _settings(spec: PipelineSpec | None) -> tuple[str, dict[str, object]]:
     if spec is None:
         raise WorkbenchError("These predictions were made elsewhere, so no command repeats them")
     preset, settings = departures(spec)
-    if not all(
-        value is None or isinstance(value, str | int | float) for value in settings.values()
-    ):
+    if not is_plain(settings):
         raise WorkbenchError("This pipeline holds a Python object, which text cannot repeat")
     return preset, settings
 
 
 def as_command(source: str, spec: PipelineSpec | None, protocol: Protocol) -> str:
+    """A `workbench evaluate` command for the data at `source`."""
     preset, settings = _settings(spec)
     words = ["workbench", "evaluate", source, "--pipeline", preset]
     for key, value in settings.items():
-        words += [
-            "--set",
-            f"{key}={str(value).lower() if value is None or isinstance(value, bool) else value}",
-        ]
+        is_keyword = value is None or isinstance(value, bool)
+        text = str(value).lower() if is_keyword else str(value)
+        words += ["--set", f"{key}={text}"]
     for name, value in protocol.model_dump(exclude_defaults=True).items():
-        words += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
+        words.append(f"--{name.replace('_', '-')}")
+        if value is not True:  # a flag takes no value
+            words.append(str(value))
     return shlex.join(words)
 
 
 def as_python(source: str, spec: PipelineSpec | None, protocol: Protocol) -> str:
+    """A program that calls `wb.evaluate` on the data at `source`."""
     preset, settings = _settings(spec)
-    options = "".join(
-        f", {name}={value!r}" for name, value in protocol.model_dump(exclude_defaults=True).items()
-    )
+    changes = f", {settings!r}" if settings else ""
+    chosen = protocol.model_dump(exclude_defaults=True)
+    options = "".join(f", {name}={value!r}" for name, value in chosen.items())
     return (
         "import workbench as wb\n\n"
-        f"pipeline = wb.load_pipeline({preset!r}{f', {settings!r}' if settings else ''})\n"
+        f"pipeline = wb.load_pipeline({preset!r}{changes})\n"
         f"result = wb.evaluate({source!r}, pipeline{options})\n"
         "print(result)\n"
     )

@@ -2,17 +2,17 @@
 
 import inspect
 import sys
-import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 from importlib import invalidate_caches
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from workbench.core.dataset import digest
 from workbench.core.errors import WorkbenchError, describe
+from workbench.core.fingerprints import code_version
 from workbench.core.plugin import Plugin
 from workbench.io.folders import home_folder
 
@@ -27,20 +27,16 @@ class Registry:
     def add(self, source: Any) -> None:
         """Register a plugin class, or every named plugin class in a module."""
         offered = vars(source).values() if isinstance(source, ModuleType) else [source]
-        found = [
-            c for c in offered if inspect.isclass(c) and issubclass(c, Plugin) and "name" in vars(c)
-        ]
+        found = [item for item in offered if _is_named_plugin(item)]
         if not found:
             raise WorkbenchError("It defines no plugin class with a `name`")
         for plugin in found:
-            needed = {"representation": "makes", "classifier": "takes"}.get(plugin.stage, "name")
-            lacking = [*plugin.__abstractmethods__, *([] if hasattr(plugin, needed) else [needed])]
-            if lacking:
-                raise WorkbenchError(f"{plugin.__name__} lacks {', '.join(sorted(lacking))}")
+            _require_complete(plugin)
             plugin.declared()  # so that a bad declaration fails here, and not in a form
-            if self.plugins.setdefault((plugin.stage, plugin.name), plugin) is not plugin:
+            registered = self.plugins.setdefault((plugin.stage, plugin.name), plugin)
+            if registered is not plugin:
                 raise WorkbenchError(f"Another {plugin.stage} is already called {plugin.name!r}")
-            code_version(plugin)
+            code_version(plugin)  # now, while its files are as they were when it was loaded
 
     def of_stage(self, stage: str) -> list[Any]:
         return [plugin for (its_stage, _), plugin in self.plugins.items() if its_stage == stage]
@@ -55,6 +51,19 @@ class Registry:
         return self.plugins[stage, name]
 
 
+def _is_named_plugin(item: object) -> bool:
+    return inspect.isclass(item) and issubclass(item, Plugin) and "name" in vars(item)
+
+
+def _require_complete(plugin: Any) -> None:
+    lacking = set(plugin.__abstractmethods__)
+    needed = {"representation": "makes", "classifier": "takes"}.get(plugin.stage)
+    if needed and not hasattr(plugin, needed):
+        lacking.add(needed)
+    if lacking:
+        raise WorkbenchError(f"{plugin.__name__} lacks {', '.join(sorted(lacking))}")
+
+
 def plugin_folder() -> Path:
     """The only folder from which code is run; never a project's or a data set's."""
     return home_folder() / "plugins"
@@ -62,10 +71,10 @@ def plugin_folder() -> Path:
 
 def _run_file(path: Path) -> ModuleType:
     module = ModuleType(f"workbench_user_plugin_{path.stem}")
-    module.__file__, sys.modules[module.__name__] = str(path), module
-    exec(
-        compile(path.read_bytes(), path, "exec"), vars(module)
-    )  # from source: bytecode may be stale
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    code = compile(path.read_bytes(), path, "exec")  # from source, since bytecode may be stale
+    exec(code, vars(module))
     return module
 
 
@@ -73,9 +82,8 @@ def _discover() -> Registry:
     found = Registry()
     entries = sorted(entry_points(group=ENTRY_POINTS), key=lambda entry: entry.name != "builtin")
     files = [path for path in sorted(plugin_folder().glob("*.py")) if path.name[0] not in "._"]
-    loaders = {entry.value: entry.load for entry in entries} | {
-        path.name: partial(_run_file, path) for path in files
-    }
+    loaders: dict[str, Callable[[], Any]] = {entry.value: entry.load for entry in entries}
+    loaders |= {path.name: partial(_run_file, path) for path in files}
     for source, load in loaders.items():
         try:
             found.add(load())
@@ -88,6 +96,7 @@ _current: list[Registry] = []
 
 
 def registry() -> Registry:
+    """The installed plugins. They are looked for on first use."""
     return _current[0] if _current else reload_plugins()
 
 
@@ -96,27 +105,3 @@ def reload_plugins() -> Registry:
     invalidate_caches()
     _current[:] = [_discover()]
     return _current[0]
-
-
-@cache
-def code_version(plugin: type) -> str:
-    """Changes with the plugin's code, and with the workbench code that it builds on."""
-    module = sys.modules.get(plugin.__module__)
-    file = getattr(module, "__file__", None)
-    if file is None:  # typed into an interpreter, so nothing on disk can vouch for it
-        return digest(id(plugin), time.time_ns())
-    top = getattr(sys.modules[plugin.__module__.partition(".")[0]], "__file__", None) or file
-    own = _folder_version(Path(top).parent) if top.endswith("__init__.py") else ""
-    return digest(plugin.__qualname__, Path(file).read_bytes(), own, shared_code_version())
-
-
-def shared_code_version() -> str:
-    package = Path(__file__).parents[2]
-    return digest(
-        [_folder_version(package / name) for name in ("core", "algorithms", "plugin", "engine")]
-    )
-
-
-@cache
-def _folder_version(folder: Path) -> str:
-    return digest(*(path.read_bytes() for path in sorted(folder.rglob("*.py"))))

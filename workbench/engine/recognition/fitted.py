@@ -2,28 +2,30 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from workbench.algorithms.parallel import chunks, parallel_map
-from workbench.core.dataset import Dataset, digest
+from workbench.core.dataset import ABSENT, Dataset
+from workbench.core.decision import UNREAD, Decision
 from workbench.core.errors import WorkbenchError, describe
-from workbench.core.plugin import Arrays, Features, Queries, References, Scores, as_vectors
-from workbench.core.result import UNREAD, blank_readings
+from workbench.core.plugin import Arrays, Features, Queries, References
+from workbench.core.result import blank_readings, readings_of
+from workbench.core.samples import SampleList, SampleStore
 from workbench.engine import cache
-from workbench.engine.pipelines.registry import code_version
 from workbench.engine.pipelines.stages import Stages
 from workbench.engine.recognition.features import (
     Extracted,
+    Failures,
     extract_features,
     extract_signatures,
     surviving,
 )
 from workbench.engine.recognition.gating import GateTable
+from workbench.engine.recognition.pools import WORTH_CACHING, pool_of
 
 NO_PATH = "No path: no reference is at a finite distance under these constraints"
-_WORTH_CACHING = 2000  # references
 
 
 @dataclass(frozen=True)
@@ -34,152 +36,163 @@ class Encoded:
     signatures: Extracted | None
 
     @classmethod
-    def of(cls, stages: Stages, samples: np.ndarray, keep: bool = True) -> "Encoded":
+    def of(cls, stages: Stages, samples: SampleStore, keep: bool = True) -> "Encoded":
         features = extract_features(stages, samples, keep)
-        return cls(
-            features, extract_signatures(stages.gate, samples, keep) if stages.gate else None
-        )
+        signatures = extract_signatures(stages.gate, samples, keep) if stages.gate else None
+        return cls(features, signatures)
 
     @property
-    def failures(self) -> dict[int, str]:
-        return (self.signatures.failures if self.signatures else {}) | self.features.failures
+    def failures(self) -> Failures:
+        of_the_gate = self.signatures.failures if self.signatures else {}
+        return of_the_gate | self.features.failures
 
     def survivors(self, samples: np.ndarray) -> np.ndarray:
+        """Those of these positions at which no stage failed."""
+        if not self.failures:
+            return samples
         return samples[~np.isin(samples, list(self.failures))]
 
 
-def _cached_fit(key: str, name: str, compute: Callable[[], Arrays]) -> Arrays:
-    return cache.cached(digest(key, name), compute) if key else compute()
+class Training(NamedTuple):
+    """What a model is fitted on, as ascending positions in the data set."""
 
-
-def ranked(scores: Scores, allowed: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each query's classes from best to worst, and their merit: higher wins, -inf cannot."""
-    valid = allowed & np.isfinite(scores.values)
-    merit = np.where(valid, scores.values * (1 if scores.higher_wins else -1), -np.inf)
-    return np.lexsort((-merit,) if scores.costs is None else (scores.costs, -merit)), merit
+    members: np.ndarray  # the references
+    candidates: np.ndarray  # all that are not held out, labelled or not
+    seed: int
 
 
 class Fitted:
     """The model sees only classes that have references; `class_of` maps those to the set's."""
 
     def __init__(
-        self, stages: Stages, dataset: Dataset, encoded: Encoded, members: np.ndarray, seed: int
+        self, stages: Stages, dataset: Dataset, encoded: Encoded, training: Training
     ) -> None:
-        self.stages, self.dataset, self.members = stages, dataset, encoded.survivors(members)
+        self.stages = stages
+        self.members = encoded.survivors(training.members)
         if not len(self.members):
             cause = next(iter(encoded.failures.values()), "label some samples first")
             raise WorkbenchError(f"{dataset.name} has no usable references: {cause}")
-        self.class_of, labels = np.unique(dataset.labels[self.members], return_inverse=True)
-        features = encoded.features.of(self.members)
-        flattened = stages.representation.makes != stages.classifier.takes
-        key = digest(
-            encoded.features.key, code_version(type(stages.classifier)), self.members, labels, seed
-        )
-
-        self.references = References(
-            self.adapted(features),
-            labels,
-            tuple(dataset.classes[label] for label in self.class_of),
-            dataset.groups[self.members],
-            seed,
-            features.shape[1:] if flattened else None,
-            partial(_cached_fit, key if len(labels) >= _WORTH_CACHING else ""),
-        )
+        self.class_of = np.flatnonzero(np.bincount(dataset.labels[self.members]))
+        self.references = self._references(dataset, encoded, training)
         self.gate_table = None
         if stages.gate and encoded.signatures:
-            signatures = encoded.signatures.of(self.members)
             self.gate_table = GateTable.learn(
-                signatures, labels, len(self.class_of), stages.gate.rarest
+                encoded.signatures.of(self.members),
+                self.references.labels,
+                len(self.class_of),
+                stages.gate.rarest,
             )
         try:
             self.model = stages.classifier.fit(self.references)
         except Exception as error:
-            raise WorkbenchError(
-                f"{stages.classifier.name} could not be fitted: {describe(error)}"
-            ) from error
+            message = f"{stages.classifier.name} could not be fitted: {describe(error)}"
+            raise WorkbenchError(message) from error
         self.notes = list(self.model.notes)
-        if left_out := np.setdiff1d(members, self.members, assume_unique=True).tolist():
-            cause = encoded.failures[left_out[0]]
-            self.notes.append(
-                f"{len(left_out):,} reference(s) were left out, such as #{left_out[0]}: {cause}"
-            )
+        if len(self.members) < len(training.members):
+            left_out = np.setdiff1d(training.members, self.members).tolist()
+            example = f"#{left_out[0]}: {encoded.failures[left_out[0]]}"
+            self.notes.append(f"{len(left_out):,} reference(s) were left out, such as {example}")
 
-    def adapted(self, features: Features) -> Features:
-        return as_vectors(features) if self.stages.classifier.takes == "vector" else features
+    def _references(self, dataset: Dataset, encoded: Encoded, training: Training) -> References:
+        stages = self.stages
+        members = self.members
+        labels = np.searchsorted(self.class_of, dataset.labels[members])
+        classes = tuple(dataset.classes[label] for label in self.class_of)
+        groups = dataset.groups[members]
+
+        def cached(name: str, compute: Callable[[], Arrays]) -> Arrays:
+            if len(members) < WORTH_CACHING:
+                return compute()
+            data = (encoded.features.key, members, labels, classes, groups, training.seed)
+            key = cache.key("fit", name, stages.classifier.fingerprint(), *data)
+            return cache.cached(key, compute)
+
+        candidates = encoded.survivors(training.candidates)
+        pool = pool_of(stages, encoded.features, members, candidates)
+        flattened = stages.representation.makes != stages.classifier.takes
+        shape = encoded.features.features.shape[1:] if flattened else None
+        return References(
+            pool.features, labels, classes, groups, training.seed, shape, cached, pool
+        )
+
+    def places_of(self, positions: np.ndarray) -> np.ndarray:
+        """Where samples of the set are among the references; -1 for those that are none."""
+        places = np.searchsorted(self.members, positions).clip(max=len(self.members) - 1)
+        return np.where(self.members[places] == positions, places, -1)
 
     def queries(
-        self, features: Features, signatures: np.ndarray | None = None, itself: int = -1
+        self,
+        features: Features,
+        signatures: np.ndarray | None = None,
+        positions: np.ndarray | None = None,
     ) -> Queries:
+        """`positions` says which samples of the set these are, so that none is its own neighbour."""
         allowed = np.ones((len(features), len(self.class_of)), bool)
         if self.gate_table and signatures is not None:
             allowed = self.gate_table.allowed(signatures)
-        return Queries(self.adapted(features), allowed, np.full(len(features), itself))
+        if positions is None:
+            positions = np.full(len(features), ABSENT)
+        return Queries(self.stages.adapted(features), allowed, self.places_of(positions))
 
-    def decide(self, queries: Queries, scores: Scores | None = None) -> np.ndarray:
-        """Readings, without index and truth. Where the gate is lifted, `queries.allowed` opens."""
-        readings = self._decide(queries, scores)
-        if not (gate := self.stages.gate) or queries.allowed.all():
-            return readings
+    def queries_of(
+        self, encoded: Encoded, samples: np.ndarray, positions: np.ndarray | None = None
+    ) -> Queries:
+        """`queries` for these ascending samples of `encoded`."""
+        signatures = encoded.signatures.of(samples) if encoded.signatures else None
+        return self.queries(encoded.features.of(samples), signatures, positions)
+
+    def decide(self, queries: Queries) -> Decision:
+        """The model's answer. The gate is lifted for a query that no admitted class fits."""
+        gated = self._decide(queries)
+        gate = self.stages.gate
+        if gate is None or queries.allowed.all():
+            return gated
         ungated = self._decide(replace(queries, allowed=np.ones_like(queries.allowed)))
-        lifted = readings["predicted"] == UNREAD
+        lifted = gated.predicted == UNREAD
         if gate.lift:
-            lifted |= (readings["cost"] > gate.lift * ungated["cost"]) & (ungated["nearest"] >= 0)
-        queries.allowed[lifted], readings[lifted] = True, ungated[lifted]
-        readings["ungated"] = ungated["predicted"]
-        return readings
+            lifted |= (gated.cost > gate.lift * ungated.cost) & (ungated.nearest >= 0)
+        scores = gated.scores.with_rows_of(ungated.scores, lifted)
+        return Decision(scores, gated.allowed | lifted[:, None], ungated)
 
-    def _decide(self, queries: Queries, scores: Scores | None = None) -> np.ndarray:
-        scores = scores or self.model.score(queries)
-        if np.shape(scores.values) != queries.allowed.shape:
-            raise WorkbenchError(
-                f"Scores must have shape {queries.allowed.shape}, not {np.shape(scores.values)}"
-            )
-        readings, rows = blank_readings(len(queries)), np.arange(len(queries))
-        order, merit = ranked(scores, queries.allowed)
-        valid = merit > -np.inf
-        first, second = order[:, 0], order[:, min(1, len(self.class_of) - 1)]
-        has_rival = valid[rows, second] & (first != second)
-        if scores.costs is not None:  # a class that the search never met is no runner-up
-            has_rival &= np.isfinite(scores.costs[rows, second])
-        readings["predicted"] = np.where(valid[rows, first], self.class_of[first], UNREAD)
-        readings["runner_up"] = np.where(has_rival, self.class_of[second], UNREAD)
-        readings["ungated"] = readings["predicted"]
-        measure = -scores.costs if scores.costs is not None and scores.higher_wins else merit
-        best, rival = measure[rows, first], measure[rows, second]
-        with np.errstate(invalid="ignore"):
-            lead = np.nan_to_num(
-                (best - rival) / np.maximum(np.abs(best) + np.abs(rival), 1e-300), nan=1
-            )
-        readings["margin"] = np.where(has_rival, lead.clip(0, 1), 1) * valid[rows, first]
-        if scores.costs is not None:
-            readings["cost"] = scores.costs[rows, first]
-        if scores.nearest is not None:
-            nearest = scores.nearest[rows, first]
-            readings["nearest"] = np.where(nearest < 0, -1, self.members[nearest])
-        return readings
+    def _decide(self, queries: Queries) -> Decision:
+        scores = self.model.score(queries)
+        shape = np.shape(scores.values)
+        if shape != queries.allowed.shape:
+            raise WorkbenchError(f"Scores must have shape {queries.allowed.shape}, not {shape}")
+        return Decision(scores, queries.allowed)
 
-    def read(self, encoded: Encoded, samples: np.ndarray) -> tuple[np.ndarray, dict[int, str]]:
-        """A reading for each of these ascending samples, and the reason for each that has none."""
+    def readings(self, decision: Decision) -> np.ndarray:
+        """In the data set's own numbers, without index and truth."""
+        return readings_of(decision, self.class_of, self.members)
+
+    def read(
+        self, encoded: Encoded, samples: np.ndarray, positions: np.ndarray | None = None
+    ) -> tuple[np.ndarray, Failures]:
+        """A reading for each of these ascending samples, and the reason for each that has none.
+
+        `positions` has, for every sample of `encoded`, the one of the set that it is, or -1.
+        """
         good = encoded.survivors(samples)
+        raised: Failures = {}
 
-        def decide_some(part: slice) -> np.ndarray:
-            features = encoded.features.of(good[part])
-            signatures = encoded.signatures.of(good[part]) if encoded.signatures else None
-            return self.decide(self.queries(features, signatures))
+        def read_some(part: slice) -> np.ndarray:
+            own = None if positions is None else positions[good[part]]
+            return self.readings(self.decide(self.queries_of(encoded, good[part], own)))
 
-        raised: dict[int, str] = {}
-        readings = blank_readings(len(samples))
         parts = chunks(len(good), min(128, max(8, len(good) // 4)))
-        for done in parallel_map(
-            lambda part: surviving(decide_some, part, raised), parts, "Reading"
-        ):
-            for part, some in done:
+        done = parallel_map(lambda part: surviving(read_some, part, raised), parts, "Reading")
+        readings = blank_readings(len(samples))
+        for pieces in done:
+            for part, some in pieces:
                 readings[np.searchsorted(samples, good[part])] = some
         readings["index"] = samples
         reasons = encoded.failures | {int(good[place]): why for place, why in raised.items()}
         unread = samples[readings["predicted"] == UNREAD].tolist()
         return readings, {sample: reasons.get(sample, NO_PATH) for sample in unread}
 
-    def read_new(self, samples: np.ndarray) -> tuple[np.ndarray, dict[int, str]]:
-        """Readings of samples from outside the data set."""
-        return self.read(Encoded.of(self.stages, samples, keep=False), np.arange(len(samples)))
+    def read_new(
+        self, samples: SampleList, positions: np.ndarray | None = None
+    ) -> tuple[np.ndarray, Failures]:
+        """Readings of samples from outside the data set, such as a page's boxes."""
+        encoded = Encoded.of(self.stages, SampleStore.of(samples), keep=False)
+        return self.read(encoded, np.arange(len(samples)), positions)

@@ -20,7 +20,9 @@ class GateTable:
         cls, signatures: np.ndarray, labels: np.ndarray, classes: int, rarest: float
     ) -> "GateTable":
         distinct, counts = cross_table(signatures, labels, classes)
-        usual = (counts > 0) & (counts >= np.minimum(rarest * counts.sum(0), counts.max(0)))
+        # A class is always admitted for its own commonest signature.
+        enough = np.minimum(rarest * counts.sum(0), counts.max(0))
+        usual = (counts > 0) & (counts >= enough)
         return cls({key: row for key, row in zip(distinct, usual) if row.any()}, classes)
 
     def allowed(self, signatures: np.ndarray) -> np.ndarray:
@@ -46,36 +48,43 @@ def gate_report(
 
     `tested` has a signature for each of the result's readings; `known` those of the references.
     """
-    from scipy.stats import chi2, chi2_contingency
+    from scipy.stats import chi2_contingency
 
-    readings, classes = result.readings, len(result.labels)
+    classes = len(result.labels)
     caused, prevented = result.gate_effect
     summary = f"The gate caused {caused:,} errors and prevented {prevented:,}."
-    keys, counts = cross_table(tested, readings["truth"], classes)
+    keys, counts = cross_table(tested, result.readings["truth"], classes)
     known_keys, known_counts = cross_table(known, known_labels, classes)
-    shown = sorted(np.argsort(-counts.sum(1), kind="stable")[:_SIGNATURES_SHOWN].tolist())
+    commonest = np.argsort(-counts.sum(1), kind="stable")[:_SIGNATURES_SHOWN]
+    shown = sorted(commonest.tolist())
     rows = []
     for label in np.flatnonzero(counts.any(0)):
-        seen, learnt = counts[:, label], known_counts[:, label]
-        usual, total = known_keys[learnt.argmax()], seen.sum()
-        agreeing = seen[keys.index(usual)] if usual in keys else 0
-        share = (learnt.max() + 0.5) / (learnt.sum() + 1)  # never 1, or one exception is infinite
-        statistic = float((agreeing - total * share) ** 2 / (total * share * (1 - share)))
-        test = (str(usual), statistic, float(chi2.sf(statistic, 1))) if learnt.any() else ("–",) * 3
-        rows.append(
-            (result.labels[label], *seen[shown].tolist(), int(total - seen[shown].sum()), *test)
-        )
+        seen = counts[:, label]
+        others = int(seen.sum() - seen[shown].sum())
+        test = _test_of_class(dict(zip(keys, seen)), dict(zip(known_keys, known_counts[:, label])))
+        rows.append((result.labels[label], *seen[shown].tolist(), others, *test))
     overall = chi2_contingency(counts[:, counts.any(0)])
     caption = (
         f"{summary} A row's χ² tests the share with the expected {name} against the references'. "
-        f"Class against {name}: χ² = {overall.statistic:,.0f}, {overall.dof} d.f., p = {overall.pvalue:.2g}."
+        f"Class against {name}: χ² = {overall.statistic:,.0f}, {overall.dof} d.f., "
+        f"p = {overall.pvalue:.2g}."
     )
-    columns = (
-        "Class",
-        *(",".join(map(str, keys[k])) for k in shown),
-        "Other",
-        "Expected",
-        "χ²",
-        "p",
-    )
+    signatures = [",".join(map(str, keys[place])) for place in shown]
+    columns = ("Class", *signatures, "Other", "Expected", "χ²", "p")
     return summary, Table(columns, tuple(rows), caption, title="Gate")
+
+
+def _test_of_class(
+    seen: dict[tuple[int, ...], int], learnt: dict[tuple[int, ...], int]
+) -> tuple[str | float, ...]:
+    """One class's usual signature, and χ² and p for how often the tested samples show it."""
+    from scipy.stats import chi2
+
+    if not any(learnt.values()):
+        return "–", "–", "–"
+    usual = max(learnt, key=lambda signature: learnt[signature])
+    # Never quite 1, or one exception would be infinitely surprising.
+    share = (learnt[usual] + 0.5) / (sum(learnt.values()) + 1)
+    expected = sum(seen.values()) * share
+    statistic = float((seen.get(usual, 0) - expected) ** 2 / (expected * (1 - share)))
+    return str(usual), statistic, float(chi2.sf(statistic, 1))

@@ -1,9 +1,10 @@
-import numpy as np
+"""The audit's suspects, duplicates and outliers."""
+
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from workbench.engine.analysis.audit import Suspect
+from workbench.core.findings import Audit
 from workbench.gui.panes.samples import SampleGallery
 from workbench.gui.views.widgets import button, column, plain_label, row
 from workbench.session.state import Session
@@ -27,69 +28,70 @@ class AuditPane(QWidget):
             "Exclude (X)", "Leave the selected samples out, or take them back in.", self._exclude
         )
         self.summary = plain_label(wrap=True, muted=True)
-        self.suspects, self.duplicates, self.outliers = (
-            SampleGallery(session, name) for name in ("Suspects", "Duplicates", "Outliers")
-        )
+        self.suspects = SampleGallery(session, "Suspects")
+        self.duplicates = SampleGallery(session, "Duplicates")
+        self.outliers = SampleGallery(session, "Outliers")
         self.suspects.widen(QSize(164, 60))
         self.tabs = QTabWidget(documentMode=True)
         for gallery in (self.suspects, self.duplicates, self.outliers):
             self.tabs.addTab(gallery, gallery.accessibleName())
-        self.setLayout(
-            column(
-                row(self.run, None, self.relabel, self.exclude),
-                self.summary,
-                (self.tabs, 1),
-                margin=4,
-            )
-        )
-        session.auditing.changed.connect(self._show)
+        tools = row(self.run, None, self.relabel, self.exclude)
+        layout = column(tools, self.summary, (self.tabs, 1), margin=4)
+        layout.addStretch()
+        self.setLayout(layout)
+        session.bench.audit_changed.connect(self._show)
+        session.bench.opened.connect(lambda _: self._show())
         self._show()
 
     def _show(self) -> None:
-        audit = self._session.auditing.audit
-        suspects, groups, outliers = (
-            (audit.suspects, audit.groups, audit.outliers) if audit else ([], [], [])
+        audit = self._session.bench.document.audit
+        for widget in (self.tabs, self.relabel, self.exclude):
+            widget.setVisible(audit is not None)
+        if audit is None:
+            self.summary.setText(_INVITATION)
+            return
+        suspects = audit.suspects
+        outliers = audit.outliers
+        counts = (
+            f"{len(suspects):,} suspects, each beside the neighbours that contradict it; "
+            f"{len(audit.groups):,} groups of copies; {len(outliers):,} outliers."
         )
-        empty = "None found" if audit else _INVITATION
-        self.summary.setText(
-            f"{len(suspects):,} suspects, each beside the neighbours "
-            f"that contradict it; {len(groups):,} groups of "
-            f"copies; {len(outliers):,} outliers. Changes can be undone, and never touch your files."
-            * bool(audit)
-        )
+        reassurance = "Changes can be undone, and never touch your files."
+        self.summary.setText(" ".join([counts, *audit.notes, reassurance]))
         self.suspects.show_samples(
-            np.array([s.index for s in suspects], np.int64),
-            lambda k: self._caption(suspects[k]),
-            empty,
-            lambda k: suspects[k].neighbours,
+            audit.ids[[suspect.index for suspect in suspects]],
+            lambda place: self._caption(audit, place),
+            "None found",
+            lambda place: audit.ids[suspects[place].neighbours],
         )
-        self.duplicates.show_groups(groups, empty)
+        self.duplicates.show_groups(audit.groups, audit.ids)
         self.outliers.show_samples(
-            np.array([o.index for o in outliers], np.int64),
-            lambda k: (f"{outliers[k].label} ×{outliers[k].score:.1f}", "muted"),
-            empty,
+            audit.ids[[outlier.index for outlier in outliers]],
+            lambda place: (f"{outliers[place].label} ×{outliers[place].score:.1f}", "muted"),
         )
+        for gallery in (self.duplicates, self.outliers):
+            self.tabs.setTabVisible(self.tabs.indexOf(gallery), gallery.count > 0)
 
-    def _caption(self, suspect: Suspect) -> tuple[str, str]:
-        dataset = self._session.bench.dataset
-        if dataset is not None and (now := dataset.label(suspect.index)) != suspect.label:
-            return f"was {suspect.label}, now {now}", "right"
+    def _caption(self, audit: Audit, place: int) -> tuple[str, str]:
+        suspect = audit.suspects[place]
+        now = self._session.selection.sample(audit.ids[suspect.index])
+        if now and now.label != suspect.label:
+            return f"was {suspect.label}, now {now.label}", "right"
         return f"{suspect.label} → {suspect.suggested}?  {suspect.score:.2f}", "wrong"
 
     def _relabel(self) -> None:
-        audit = self._session.auditing.audit
-        if (
-            audit
-            and self.tabs.currentWidget() is self.suspects
-            and (chosen := [audit.suspects[k] for k in self.suspects.selected])
-        ):
-            self._session.document.relabel([s.index for s in chosen], [s.suggested for s in chosen])
-            self.suspects.step()
+        audit = self._session.bench.document.audit
+        if audit is None or self.tabs.currentWidget() is not self.suspects:
+            return
+        chosen = [audit.suspects[place] for place in self.suspects.selected]
+        labels = {int(audit.ids[suspect.index]): suspect.suggested for suspect in chosen}
+        self._session.labelling.relabel(labels)
+        self.suspects.step()
 
     def _exclude(self) -> None:
         gallery = self.tabs.currentWidget()
-        if isinstance(gallery, SampleGallery) and gallery.selected:
-            self._session.document.toggle_excluded(gallery.selected_samples)
+        if self.tabs.isVisible() and isinstance(gallery, SampleGallery):
+            gallery.toggle_excluded()
             gallery.step()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -1,17 +1,19 @@
+"""The pad and its tools."""
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QSlider, QWidget
 
-from workbench.engine.explaining.explanation import Subject
 from workbench.gui.views.pad import Pad
 from workbench.gui.views.widgets import button, column, row
+from workbench.kinds import kind_named
 from workbench.session.state import Session
 
 
 class DrawPane(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self.pad = session, Pad()
-        self._drawing: Subject | None = None
+        self._session = session
+        self.pad = Pad()
         self.pen = QSlider(Qt.Orientation.Horizontal, minimum=1, maximum=40, toolTip="Pen width")
         self.pen.setValue(round(self.pad.pen_width))
         self.pen.valueChanged.connect(lambda width: setattr(self.pad, "pen_width", width))
@@ -29,12 +31,13 @@ class DrawPane(QWidget):
         self.pad.erasing = self.eraser.isChecked()
 
     def _recognise(self) -> None:
-        self._drawing = Subject(self.pad.ink(), "Drawing") if self.pad.strokes else None
-        self._session.document.drawing = self._drawing.sample if self._drawing else None
-        self._session.selection.select(self._drawing)
+        self._session.selection.select_drawing(self.pad.ink() if self.pad.strokes else None)
 
     def _follow(self) -> None:
-        subject, dataset = self._session.selection.subject, self._session.bench.dataset
-        self.setEnabled(dataset is None or dataset.kind == "image")
-        if subject is not self._drawing or subject is None:
-            self.pad.show_sample(subject.sample if subject else None)
+        selection = self._session.selection
+        subject = selection.subject
+        self.setEnabled(kind_named(self._session.bench.dataset.kind).has_ink)
+        if subject is None:
+            self.pad.show_sample(None)
+        elif not (self.pad.strokes and subject.sample is selection.drawing):
+            self.pad.show_sample(kind_named(subject.kind).thumbnail(subject.sample))

@@ -1,3 +1,5 @@
+"""The linked views of the selected glyph."""
+
 import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
@@ -27,18 +29,21 @@ class EvidencePane(QWidget):
 
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._selection = selection = session.selection
+        selection = session.selection
+        self._selection = selection
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._preferred = ""  # the tab that the user chose, if not the first
         self.tabs = QTabBar(expanding=False, drawBase=False)
         self.tabs.currentChanged.connect(self._choose_tab)
-        self.view, self._stack = PageView(), QStackedWidget()
+        self.view = PageView()
+        self._stack = QStackedWidget()
         self.view.acted.connect(session.perform)
         self.empty = plain_label(_WAITING, wrap=True, muted=True, scale=1.2)
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack.addWidget(self.empty)
         self._stack.addWidget(self.view)
-        self.readout, self.note = plain_label(), plain_label(wrap=True, muted=True)
+        self.readout = plain_label()
+        self.note = plain_label(wrap=True, muted=True)
         self.state = plain_label(muted=True)
         self.state.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._controls = self._path_controls()
@@ -107,7 +112,8 @@ class EvidencePane(QWidget):
         self._show_page()
 
     def _nudge_hint(self) -> str:
-        explanation, (right, down, slant) = self._selection.explanation, self._selection.nudge
+        explanation = self._selection.explanation
+        right, down, slant = self._selection.nudge
         if right or down or slant:
             return f"Nudged {right:+g}, {down:+g}, slant {slant:+g}; Home resets"
         return "Arrows nudge, Shift slants" if explanation and explanation.steps else ""
@@ -129,14 +135,15 @@ class EvidencePane(QWidget):
     def _show_page(self) -> None:
         selection = self._selection
         page = selection.pages[self.tabs.currentIndex()] if selection.pages else FigurePage("", [])
-        self._controls.setEnabled(bool(selection.pages))
         if not selection.pages:  # leave the hidden views laid out, ready for the next glyph
+            self._controls.hide()
+            self._morph_controls.hide()
             self.view.page = page
             self.readout.setText(" ")
             self.note.clear()
             return
         self.view.show_page(page, selection.cursor)
-        notes = selection.explanation.notes if selection.explanation else []
+        notes = selection.explanation.notes if selection.explanation else ()
         say(self.note, " ".join(filter(None, [page.note, *notes])))
         self._controls.setVisible(bool(page.channels))
         self._morph_controls.setVisible(page.morphs)
@@ -147,7 +154,8 @@ class EvidencePane(QWidget):
         self._show_cursor()
 
     def _show_cursor(self) -> None:
-        cursor, page = self._selection.cursor, self.page
+        cursor = self._selection.cursor
+        page = self.page
         self.view.show_cursor(cursor)
         self.readout.setText(page.readout(cursor) if page.readout else " ")
         if cursor.cell and len(page.path):

@@ -1,3 +1,5 @@
+"""The pipeline: its preset, and a form for each stage."""
+
 import inspect
 from functools import cache, partial
 from typing import Any
@@ -9,11 +11,13 @@ from workbench.core.spec import PIPELINE_STAGES, PipelineSpec
 from workbench.engine.pipelines.registry import registry
 from workbench.engine.pipelines.stages import Stages, fits
 from workbench.gui.views.form import Choice, Form
-from workbench.gui.views.widgets import column, holder, row, tooltip
+from workbench.gui.views.widgets import column, holder, plain_label, row, say, tooltip
 from workbench.io.presets import preset_names, read_spec
+from workbench.kinds import kind_named
 from workbench.session.state import Session
 
 _HEADING_WIDTH = 130
+_KEPT = "It stays in the project. Install its plugin and reload the plugins, or choose a preset."
 
 
 @cache
@@ -33,7 +37,8 @@ class Section(QWidget):
 
     def __init__(self, stage: str, opened: bool) -> None:
         super().__init__()
-        self.choice, self.form = Choice(), Form()
+        self.choice = Choice()
+        self.form = Form()
         self.toggle = QToolButton(text=stage.capitalize(), autoRaise=True)
         self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toggle.setIconSize(self.toggle.iconSize() * 0.6)
@@ -53,19 +58,18 @@ class Section(QWidget):
 class PipelinePane(QScrollArea):
     def __init__(self, session: Session) -> None:
         super().__init__(widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame)
-        self._bench = bench = session.bench
+        self._bench = session.bench
         self.preset = Choice()
         self.preset.textActivated.connect(self._use_preset)
         self.sections = {stage: Section(stage, stage == "classifier") for stage in PIPELINE_STAGES}
         for stage, section in self.sections.items():
             section.choice.textActivated.connect(partial(self._change, stage, "plugin"))
             section.form.edited.connect(partial(self._change, stage))
-        heading = QLabel("Preset")
-        self.setWidget(
-            holder(column(row(heading, (self.preset, 1)), *self.sections.values(), None, margin=4))
-        )
+        self.problem = plain_label(wrap=True)
+        top = row(QLabel("Preset"), (self.preset, 1))
+        self.setWidget(holder(column(top, self.problem, *self.sections.values(), None, margin=4)))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        bench.changed.connect(self._show)
+        session.bench.changed.connect(self._show)
         self._show()
 
     def _use_preset(self, name: str) -> None:
@@ -77,27 +81,37 @@ class PipelinePane(QScrollArea):
 
     def _show(self, _dragging: bool = False) -> None:
         spec = self._bench.spec
-        stages = Stages.of(spec)
-        kind, presets = stages.representation.takes, _presets(stages.representation.takes)
-        name = spec.name if presets.get(spec.name) == spec else f"{spec.name} (edited)"
+        unavailable = self._bench.unavailable
+        presets = _presets(self._bench.dataset.kind)
+        name = spec.name
+        if unavailable:
+            name += " (unavailable)"
+        elif presets.get(spec.name) != spec:
+            name += " (edited)"
         self.preset.offer(dict.fromkeys([*presets, name]), name)
         self.preset.setToolTip(tooltip(spec.description))
+        say(self.problem, _KEPT if unavailable else "")
+        if unavailable:
+            for section in self.sections.values():
+                section.hide()
+        else:
+            self._show_stages(Stages.of(spec))
+
+    def _show_stages(self, stages: Stages) -> None:
+        kind = kind_named(self._bench.dataset.kind)
+        installed = registry().of_stage
         offers = {
-            "representation": [
-                r.name for r in registry().of_stage("representation") if r.takes == kind
-            ],
-            "gate": ["none", *(gate.name for gate in registry().of_stage("gate"))],
+            "representation": [r.name for r in installed("representation") if r.takes == kind.name],
+            "gate": ["none", *(gate.name for gate in installed("gate"))],
             "classifier": [
-                c.name for c in registry().of_stage("classifier") if fits(stages.representation, c)
+                c.name for c in installed("classifier") if fits(stages.representation, c)
             ],
         }
         for stage, section in self.sections.items():
             plugin = getattr(stages, stage)
+            section.setVisible(kind.has_ink or stage in ("representation", "classifier"))
             section.form.show_values(plugin)
             if stage in offers:
                 section.choice.offer(offers[stage], plugin.name if plugin else "none")
-                section.choice.setToolTip(
-                    tooltip(inspect.getdoc(plugin) or "" if plugin else "No gate.")
-                )
-        self.sections["normalise"].setVisible(kind == "image")
-        self.sections["gate"].setVisible(kind == "image" and len(offers["gate"]) > 1)
+                about = inspect.getdoc(plugin) if plugin else "No gate."
+                section.choice.setToolTip(tooltip(about or ""))

@@ -1,19 +1,28 @@
-import numpy as np
+"""The nearest references of the predicted class beside those of its rival, and the pinned glyph."""
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from workbench.engine.explaining.explanation import Neighbours
-from workbench.gui.panes.samples import SampleGallery
+from workbench.engine.explaining.neighbours import Neighbours
+from workbench.gui.panes.samples import NO_IDS, SampleGallery
 from workbench.gui.views.gallery import Gallery, Tile
-from workbench.gui.views.widgets import button, column, plain_label, row
+from workbench.gui.views.widgets import button, column, holder, plain_label, row, tooltip
+from workbench.kinds import kind_named
 from workbench.session.state import Session
+
+_HEADING_HEIGHT = 20
+_PIN_WIDTH = 54
+_STANDINGS = {
+    "measured": "The reading measured these references, at these costs.",
+    "passed over": "The shortlist or the gate kept this class out, so these had no vote.",
+    "illustration": "This classifier does not decide by references. These only look alike.",
+}
 
 
 class ReferencesPane(QWidget):
-    """The nearest of the predicted class beside those of the true class, and the pinned glyph."""
-
     def __init__(self, session: Session) -> None:
-        super().__init__()
+        super().__init__(visible=False)
+        self._bench = session.bench
         self._selection = session.selection
         self.headings = [plain_label(), plain_label()]
         self.galleries = [
@@ -23,53 +32,50 @@ class ReferencesPane(QWidget):
         self.pin = button(
             "Pin", "Pin the selected glyph, and compare every next one with it.", self.toggle_pin
         )
+        self.pin.setFixedSize(_PIN_WIDTH, _HEADING_HEIGHT)
         self.pinned = Gallery("Pinned glyph", highlight="reference")
-        self.pinned.setFixedWidth(54)
+        self.pinned.setFixedWidth(_PIN_WIDTH)
         self.pinned.chosen.connect(lambda _: self._selection.compare_with(None))
-        self.pin.setFixedSize(54, 20)
         for gallery in (*self.galleries, self.pinned):
             gallery.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        for heading in self.headings:
-            heading.setFixedHeight(20)
-        sides = [
-            (column(heading, (gallery, 1)), 1)
-            for heading, gallery in zip(self.headings, self.galleries)
-        ]
-        self.setLayout(row(*sides, column(self.pin, (self.pinned, 1)), margin=3))
+        self._sides = []
+        for heading, gallery in zip(self.headings, self.galleries):
+            heading.setFixedHeight(_HEADING_HEIGHT)
+            self._sides.append(holder(column(heading, (gallery, 1))))
+        pinning = column(self.pin, (self.pinned, 1))
+        pinning.addStretch()
+        self.setLayout(row(*((side, 1) for side in self._sides), pinning, margin=3))
         session.selection.explained.connect(self._show)
 
     def toggle_pin(self) -> None:
         self._selection.pin(None if self._selection.pinned else self._selection.subject)
 
     def _show(self) -> None:
-        explanation, pinned = self._selection.explanation, self._selection.pinned
+        explanation = self._selection.explanation
         found = explanation.neighbours if explanation else ()
-        for place, (heading, gallery) in enumerate(zip(self.headings, self.galleries)):
+        for place, side in enumerate(self._sides):
+            side.setVisible(place < len(found))
             if place < len(found):
                 self._fill(place, found[place])
             else:
-                heading.clear()
-                gallery.show_samples(
-                    np.empty(0, np.int64), empty_text="No other class competes" if found else ""
-                )
+                self.galleries[place].show_samples(NO_IDS)
+        pinned = self._selection.pinned
         self.pin.setText("Unpin" if pinned else "Pin")
-        self.pinned.show_tiles(
-            bool(pinned),
-            (lambda _: Tile(pinned.sample, pinned.title)) if pinned else None,
-            "None pinned",
-        )
-        self.pinned.set_current(
-            0 if pinned and explanation and explanation.reference is pinned else -1
-        )
+        self.pinned.setVisible(pinned is not None)
+        if pinned:
+            tile = Tile(kind_named(pinned.kind).thumbnail(pinned.sample), pinned.title)
+            self.pinned.show_tiles(1, lambda _: tile)
+            self.pinned.set_current(0 if explanation and explanation.reference is pinned else -1)
+        self.setVisible(bool(found) or pinned is not None)
 
     def _fill(self, place: int, found: Neighbours) -> None:
-        aside = "" if found.decided else " (illustration)"
-        self.headings[place].setText(f"Nearest of {found.role} class {found.label}{aside}")
-        self.galleries[place].show_samples(
-            found.indices,
-            lambda k: (
-                f"{found.costs[k]:.3g}" if found.costs[k] < 999 else f"{found.costs[k]:.0f}",
-                "muted",
-            ),
-            "None in reach",
-        )
+        aside = "" if found.standing == "measured" else f" ({found.standing})"
+        heading = f"{found.role.capitalize()} class {found.label}{aside}"
+        self.headings[place].setText(heading)
+        self.headings[place].setToolTip(tooltip(f"{heading}. {_STANDINGS[found.standing]}"))
+
+        def caption(rank: int) -> tuple[str, str]:
+            cost = found.costs[rank]
+            return f"{cost:.3g}" if cost < 999 else f"{cost:.0f}", "muted"
+
+        self.galleries[place].show_samples(found.ids, caption, "None in reach")

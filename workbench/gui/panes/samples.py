@@ -1,118 +1,139 @@
-"""A gallery of data-set samples that follows the selection and drives it."""
+"""A gallery of the data set's samples that follows the selection and drives it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu
 
-from workbench.engine.explaining.explanation import Subject
+from workbench.core.dataset import ABSENT
+from workbench.engine.explaining.subject import Subject
 from workbench.gui.views.gallery import Gallery, Tile
+from workbench.kinds import Thumbnail, kind_named
 from workbench.session.state import Session
 
-Caption = Callable[[int], tuple[str, str]]  # place -> text and tone
+Caption = Callable[[int], tuple[str, str]]
+"""From a place in the gallery to a text and its colour."""
+Beside = Callable[[int], Sequence[int] | np.ndarray]
+"""From a place to the ids of references that are drawn next to it."""
+
+NO_IDS = np.empty(0, np.int64)
+_NO_LONGER_THERE = Tile(Thumbnail(np.empty(0)), "gone", "muted", "It is no longer in the set.")
 
 
 class SampleGallery(Gallery):
-    """`as_references`: a click aligns with the sample instead of selecting it."""
+    """It holds ids, so it stays right through edits.
+
+    With `as_references`, a click compares with the sample instead of selecting it.
+    """
 
     def __init__(self, session: Session, name: str, as_references: bool = False) -> None:
         super().__init__(name, highlight="reference" if as_references else "query")
-        self._session, self._as_references = session, as_references
-        self.indices = np.empty(0, np.int64)
+        self._session = session
+        self._selection = session.selection
+        self._as_references = as_references
+        self.ids = NO_IDS
         self.chosen.connect(self._open)
-        session.bench.dataset_replaced.connect(
-            lambda: self.show_samples(self.indices[:0], empty_text=self._empty_text)
-        )
-        session.bench.dataset_edited.connect(self._follow_edit)
-        (session.selection.explained if as_references else session.selection.selected).connect(
-            self._follow
-        )
+        if as_references:
+            session.selection.explained.connect(self._follow)
+        else:
+            session.selection.selected.connect(self._follow)
+        session.bench.dataset_edited.connect(self.viewport().update)
 
     def show_samples(
         self,
-        indices: np.ndarray,
+        ids: np.ndarray,
         caption: Caption | None = None,
         empty_text: str = "",
-        beside: Callable[[int], list[int]] = lambda _: [],
+        beside: Beside = lambda _: (),
     ) -> None:
-        self.indices = indices
+        self.ids = ids
 
         def tile(place: int) -> Tile:
-            dataset = self._session.bench.dataset
-            assert dataset is not None
-            index = int(indices[place])
-            text, tone = caption(place) if caption else (dataset.label(index) or "?", "muted")
-            facts = (
-                f"#{index}",
-                f"label {dataset.label(index) or 'unknown'}",
-                dataset.groups[index],
-                dataset.names[index],
-            )
-            if dataset.excluded[index]:
-                text, tone = f"✕ {text}", "link"
-            return Tile(
-                dataset.samples[index],
-                text,
-                tone,
-                " · ".join(filter(None, facts)),
-                [dataset.samples[k] for k in beside(place)],
-            )
+            return self._tile_of(ids[place], caption(place) if caption else None, beside(place))
 
-        self.show_tiles(len(indices), tile, empty_text)
+        self.show_tiles(len(ids), tile, empty_text)
         self._follow()
 
-    def show_groups(self, groups: list[list[int]], empty_text: str) -> None:
-        numbers = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
-        indices = np.array([index for group in groups for index in group], np.int64)
-        self.show_samples(
-            indices,
-            lambda k: (f"g{numbers[k] + 1}", ("query", "reference")[numbers[k] % 2]),
-            empty_text,
-        )
+    def _tile_of(
+        self, id: int, caption: tuple[str, str] | None, beside: Sequence[int] | np.ndarray
+    ) -> Tile:
+        dataset = self._session.bench.dataset
+        kind = kind_named(dataset.kind)
+        position, *others = dataset.positions_of([id, *beside]).tolist()
+        if position == ABSENT:
+            return _NO_LONGER_THERE
+        label = dataset.label(position)
+        text, tone = caption or (label or "?", "muted")
+        if dataset.excluded[position]:
+            text = f"✕ {text}"
+            tone = "link"
+        facts = [f"#{position}", f"label {label or 'unknown'}"]
+        for name, values in dataset.columns.items():
+            if value := values[position]:
+                facts.append(name if values.dtype == bool else f"{name} {value}")
+        references = [kind.thumbnail(dataset.store[other]) for other in others if other != ABSENT]
+        thumbnail = kind.thumbnail(dataset.store[position])
+        return Tile(thumbnail, text, tone, " · ".join(facts), references)
 
-    def _follow_edit(self) -> None:
-        if self.indices.max(initial=-1) >= len(self._session.bench.dataset or ()):
-            self.show_samples(self.indices[:0])
-        self.viewport().update()
+    def show_groups(self, groups: list[list[int]], ids: np.ndarray, empty_text: str = "") -> None:
+        """`groups` has positions, and `ids` the id at each position."""
+        numbers = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
+        positions = [position for group in groups for position in group]
+
+        def caption(place: int) -> tuple[str, str]:
+            return f"g{numbers[place] + 1}", "reference" if numbers[place] % 2 else "query"
+
+        self.show_samples(ids[positions], caption, empty_text)
+
+    def is_selected(self, place: int) -> bool:
+        if self._as_references:
+            return place == self.current
+        return self.ids[place] in self._selection.ids
 
     @property
-    def selected_samples(self) -> list[int]:
-        return self.indices[self.selected.start : self.selected.stop].tolist()
+    def selected(self) -> list[int]:
+        """The places of its samples that are in the selection."""
+        return np.flatnonzero(np.isin(self.ids, list(self._selection.ids))).tolist()
+
+    def toggle_excluded(self) -> None:
+        places = [self.current] if self._as_references and self.current >= 0 else self.selected
+        self._session.labelling.toggle_excluded(self.ids[places].tolist())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Delete and self.selected:
-            self._session.document.toggle_excluded(self.selected_samples)
+        if event.key() == Qt.Key.Key_Delete:
+            self.toggle_excluded()
         else:
             super().keyPressEvent(event)
 
     def _subject(self, place: int) -> Subject | None:
-        dataset = self._session.bench.dataset
-        return (
-            Subject.of(dataset, self.indices[place]) if dataset is not None and place >= 0 else None
-        )
+        return self._selection.sample(self.ids[place]) if place >= 0 else None
 
     def _open(self, place: int) -> None:
-        selection = self._session.selection
-        (selection.compare_with if self._as_references else selection.select)(self._subject(place))
+        if self._as_references:
+            self._selection.compare_with(self._subject(place))
+        else:
+            spanned = self.ids[self.spanned.start : self.spanned.stop]
+            self._selection.select_sample(self.ids[place], spanned.tolist())
 
     def _follow(self) -> None:
-        selection = self._session.selection
-        shown = selection.subject
+        shown = self._selection.subject
         if self._as_references:
-            shown = selection.explanation.reference if selection.explanation else None
-        index = -1 if shown is None or shown.index is None else shown.index
-        places = np.flatnonzero(self.indices == index)
+            explanation = self._selection.explanation
+            shown = explanation.reference if explanation else None
+        id = shown.id if shown else None
+        places = [] if id is None else np.flatnonzero(self.ids == id).tolist()
         if self.current not in places:
-            self.set_current(int(places[0]) if len(places) else -1)
+            self.set_current(places[0] if places else -1)
+        self.viewport().update()
 
     def fill_menu(self, menu: QMenu, point: QPoint | None) -> None:
-        if subject := self._subject(self.current if point is None else self.place_at(point)):
-            selection, document = self._session.selection, self._session.document
-            menu.addAction("Explain this glyph", lambda: selection.select(subject))
-            menu.addAction("Compare with this glyph", lambda: selection.compare_with(subject))
-            menu.addAction("Pin this glyph", lambda: selection.pin(subject))
-            menu.addAction(
-                "Exclude or include", lambda: document.toggle_excluded([subject.index or 0])
-            )
+        subject = self._subject(self.current if point is None else self.place_at(point))
+        if subject is None or subject.id is None:
+            return
+        ids = [subject.id]
+        menu.addAction("Explain this glyph", lambda: self._selection.select(subject))
+        menu.addAction("Compare with this glyph", lambda: self._selection.compare_with(subject))
+        menu.addAction("Pin this glyph", lambda: self._selection.pin(subject))
+        menu.addAction("Exclude or include", lambda: self._session.labelling.toggle_excluded(ids))

@@ -1,110 +1,97 @@
+"""The page with its boxes, and the tools to correct and label them."""
+
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QScrollArea, QToolButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QLineEdit, QMenu, QScrollArea, QToolButton, QWidget
 
-from workbench.core.page import Box, PageReading
+from workbench.core.page import Box
 from workbench.gui.views.canvas import PageCanvas
 from workbench.gui.views.form import Choice, Form
 from workbench.gui.views.widgets import button, column, plain_label, row
 from workbench.scan.segment import SCAN_STAGES
 from workbench.session.state import Session
 
-_TARGETS = ("the selection", "down the rows", "across the columns")
+Key = Qt.Key
+_SELECTION = "the selection"
+_ROWS = "down the rows"
+_COLUMNS = "across the columns"
+_STEPS: dict[int, int] = {Key.Key_Right: 1, Key.Key_Space: 1, Key.Key_Left: -1}
+_PAGE_TURNS: dict[int, int] = {Key.Key_PageDown: 1, Key.Key_PageUp: -1}
 
 
 class ScanPane(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._scans = session, session.scans
-        self._reviewing = self._sampled = False
-        scans = session.scans
-        self.page, self.stage = (
-            Choice("The page to show."),
-            Choice("The stage to show.", SCAN_STAGES),
-        )
-        self.stage.setMinimumContentsLength(10)
-        self.page.activated.connect(lambda place: scans.show(place=place))
-        self.stage.textActivated.connect(lambda stage: scans.show(stage=stage))
-        self.canvas, self.form = PageCanvas(), Form()
+        self._session = session
+        self._scans = session.scans
+        self._boxes = session.boxes
+        self._labelling = session.labelling
+        self._reviewing = False  # each label then moves on to the least sure glyph
+        self.canvas = PageCanvas()
         self.canvas.chosen.connect(self._choose)
         self.canvas.framed.connect(self._frame)
-        self.canvas.resized.connect(lambda old, new: scans.draw_box(tuple(new), [tuple(old)]))
-        self.canvas.typed.connect(lambda label: scans.label_chosen(label, self._reviewing))
-        self.form.edited.connect(scans.change_setting)
-        settings = QScrollArea(widgetResizable=True, visible=False, maximumHeight=290)
-        settings.setWidget(self.form)
-        self.settings = button(
-            "Settings",
-            "The parameters of each stage.",
-            lambda: settings.setVisible(settings.isHidden()),
-            True,
-        )
-        self.summary, self.text = (
-            plain_label(wrap=True, muted=True),
-            QPlainTextEdit(readOnly=True, maximumHeight=76),
-        )
-        self.text.setAccessibleName("The page's text")
-        top = row((self.page, 1), self.stage, self.settings)
-        self.setLayout(
-            column(
-                top,
-                self._tools(),
-                settings,
-                (self.canvas, 1),
-                self.summary,
-                *self._labelling(),
-                self.text,
-                margin=4,
-            )
-        )
-        scans.changed.connect(self._show)
-        session.bench.dataset_replaced.connect(lambda: QTimer.singleShot(0, self, self._watch))
+        self.canvas.resized.connect(lambda old, new: self._boxes.draw(tuple(new), [tuple(old)]))
+        self.canvas.typed.connect(self._label_chosen)
+        self.form = Form()
+        self.form.edited.connect(self._boxes.change_setting)
+        self._settings_panel = QScrollArea(widgetResizable=True, visible=False, fixedWidth=230)
+        self._settings_panel.setWidget(self.form)
+        self.summary = plain_label(wrap=True, muted=True)
+        middle = row((self.canvas, 1), self._settings_panel)
+        top = (self._page_tools(), self._box_tools())
+        self.setLayout(column(*top, (middle, 1), self.summary, *self._label_tools(), margin=4))
+        session.scans.changed.connect(self._show)
 
-    def _tools(self) -> Any:
-        scans = self._scans
+    def _page_tools(self) -> QBoxLayout:
+        self.page = Choice("The page to show.")
+        self.page.activated.connect(self._scans.show_page)
+        self.stage = Choice("The stage to show.", SCAN_STAGES)
+        self.stage.setMinimumContentsLength(10)
+        self.stage.textActivated.connect(self._scans.show_stage)
+        self.settings = button(
+            "Settings", "The parameters of each stage.", self._toggle_settings, checkable=True
+        )
+        return row((self.page, 1), self.stage, self.settings)
+
+    def _box_tools(self) -> QBoxLayout:
+        boxes = self._boxes
         self.box = button("Box", "Drag out a new box.", lambda: self._use_tool(self.box), True)
         self.crop = button(
-            "Crop",
-            "Drag out the part of the page to keep.",
-            lambda: self._use_tool(self.crop),
-            True,
+            "Crop", "Drag out the part to keep.", lambda: self._use_tool(self.crop), True
         )
-        self.merge = button("Merge", "Make one box of the selected ones.", scans.merge_chosen)
+        self.merge = button("Merge", "Make one box of the selected ones.", boxes.merge_chosen)
         self.split = button(
-            "Split", "Cut the selected box where it reads best.", scans.split_chosen
+            "Split", "Cut the selected box where it reads best.", boxes.split_chosen
         )
-        self.delete = button("Delete", "Delete the selected boxes (Del).", scans.delete_chosen)
-        self.turn = button("Turn", "Turn the page a quarter clockwise.", lambda: scans.turn(90))
-        menu, more = (
-            QMenu(self),
-            QToolButton(text="More", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup),
-        )
-        menu.addAction("Turn a quarter anticlockwise", lambda: scans.turn(-90))
-        menu.addAction("Turn 2° clockwise", lambda: scans.turn(2))
-        menu.addAction("Turn 2° anticlockwise", lambda: scans.turn(-2))
-        menu.addAction("Find the glyphs again", scans.find_again)
-        menu.addAction("Read as `workbench read` does", lambda: self._session.use_reader_defaults())
-        menu.addAction("Remove this page", scans.remove_page)
+        self.delete = button("Delete", "Delete the selected boxes (Del).", boxes.delete_chosen)
+        self.turn = button("Turn", "Turn the page a quarter clockwise.", lambda: boxes.turn(90))
+        menu = QMenu(self)
+        menu.addAction("Turn a quarter anticlockwise", lambda: boxes.turn(-90))
+        menu.addAction("Turn 2° clockwise", lambda: boxes.turn(2))
+        menu.addAction("Turn 2° anticlockwise", lambda: boxes.turn(-2))
+        menu.addAction("Find the glyphs again", boxes.find_again)
+        menu.addAction("Read as `workbench read` does", self._session.opener.use_reader_defaults)
+        menu.addAction("Remove this page", boxes.remove_page)
+        more = QToolButton(text="More", popupMode=QToolButton.ToolButtonPopupMode.InstantPopup)
         more.setMenu(menu)
         return row(self.box, self.merge, self.split, self.delete, None, self.crop, self.turn, more)
 
-    def _labelling(self) -> tuple[Any, Any]:
-        self.label = QLineEdit(
-            placeholderText="Label, then Enter",
-            toolTip="One-letter labels can also be typed on the page.",
-        )
+    def _label_tools(self) -> tuple[QBoxLayout, QBoxLayout]:
+        self.label = QLineEdit(placeholderText="Label, then Enter")
+        self.label.setToolTip("One-letter labels can also be typed on the page.")
         self.label.returnPressed.connect(self._apply_label)
         self.target = Choice(
-            "Label the selection, or repeat the typed sequence over the whole page.", _TARGETS
+            "Label the selection, or repeat the typed sequence once over the whole page.",
+            (_SELECTION, _ROWS, _COLUMNS),
         )
         self.target.setMinimumContentsLength(14)
         self.target.activated.connect(lambda _: self.label.setFocus())
         self.accept = button(
             "Accept confident",
             "Make every confident reading a label.",
-            self._scans.accept_confident,
+            self._labelling.accept_confident,
         )
         self.review = button(
             "Review doubtful",
@@ -114,19 +101,25 @@ class ScanPane(QWidget):
         self.add = button(
             "Add to set",
             "Add the labelled glyphs of all pages to the data set.",
-            self._scans.add_to_dataset,
+            self._labelling.add_pages_to_set,
         )
         return row((self.label, 1), self.target), row(self.accept, self.review, None, self.add)
 
+    def _toggle_settings(self) -> None:
+        self._settings_panel.setVisible(self.settings.isChecked())
+
     def _use_tool(self, tool: QToolButton | None) -> None:
         for other in (self.box, self.crop):
-            other.setChecked(other is tool and other.isChecked())
+            if other is not tool:
+                other.setChecked(False)
         self.canvas.framing = self.box.isChecked() or self.crop.isChecked()
 
-    def _frame(self, box: Box) -> None:
-        (self._scans.crop if self.crop.isChecked() else self._scans.draw_box)(
-            (box[0], box[1], box[2], box[3])
-        )
+    def _frame(self, sides: Box) -> None:
+        x, y, wide, tall = sides  # Qt hands a tuple over as a list
+        if self.crop.isChecked():
+            self._boxes.crop((x, y, wide, tall))
+        else:
+            self._boxes.draw((x, y, wide, tall))
         self._use_tool(None)
 
     def _choose(self, boxes: list[Any]) -> None:
@@ -138,79 +131,69 @@ class ScanPane(QWidget):
         self._scans.next_doubtful()
         self.canvas.setFocus()
 
+    def _label_chosen(self, label: str) -> None:
+        self._labelling.label_chosen(label, doubtful_first=self._reviewing)
+
     def _apply_label(self) -> None:
-        if self.target.currentIndex():
-            self._scans.label_in_sequence(
-                self.label.text(), by_rows=self.target.currentIndex() == 1
-            )
+        target = self.target.currentText()
+        if target == _SELECTION:
+            self._label_chosen(self.label.text().strip())
         else:
-            self._scans.label_chosen(self.label.text().strip(), self._reviewing)
+            self._labelling.label_in_sequence(self.label.text(), by_rows=target == _ROWS)
+            self.target.setCurrentText(_SELECTION)  # what is typed next is a correction
         self.label.clear()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        key, scans = event.key(), self._scans
+        key = event.key()
+        scans = self._scans
         if not self.canvas.hasFocus():
             event.ignore()
-        elif key in (Qt.Key.Key_Right, Qt.Key.Key_Left, Qt.Key.Key_Space):
-            scans.step(-1 if key == Qt.Key.Key_Left else 1)
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            texts = [mark.text for mark in scans.marks if [mark.box] == scans.chosen]
-            scans.label_chosen(texts[0], self._reviewing) if texts else None
-        elif key == Qt.Key.Key_Delete:
-            scans.delete_chosen()
-        elif key == Qt.Key.Key_Backspace:
-            scans.set_labels(dict.fromkeys(scans.chosen, ""))
-        elif key in (Qt.Key.Key_PageDown, Qt.Key.Key_PageUp) and self.page.count():
-            scans.show(
-                place=(self.page.currentIndex() + (1 if key == Qt.Key.Key_PageDown else -1))
-                % self.page.count()
-            )
+        elif key in _STEPS:
+            scans.step(_STEPS[key])
+        elif key in (Key.Key_Return, Key.Key_Enter):
+            if scans.focus and len(scans.chosen) == 1:
+                self._label_chosen(scans.focus.text)
+        elif key == Key.Key_Delete:
+            self._boxes.delete_chosen()
+        elif key == Key.Key_Backspace:
+            self._labelling.label_boxes(dict.fromkeys(scans.chosen, ""))
+        elif key in _PAGE_TURNS and self.page.count():
+            scans.show_page((scans.place + _PAGE_TURNS[key]) % self.page.count())
         else:
             event.ignore()
 
-    def set_watched(self, watched: bool) -> None:
-        self._scans.watched = watched
-        self._watch()
-
-    def _watch(self) -> None:
-        if self._scans.watched and not self._sampled and self._session.bench.dataset is not None:
-            self._sampled = True
-            if not self._session.document.pages:
-                self._session.open_sample_page()
-        self._scans.refresh()
-
     def _show(self) -> None:
-        scans, page, pages = self._scans, self._scans.page, self._session.document.pages
-        self.page.offer([other.name for other in pages], pages.index(page) if page else -1)
+        scans = self._scans
+        page = scans.page
+        picture = scans.picture
+        self.page.offer([other.name for other in self._session.bench.document.pages], scans.place)
         self.merge.setEnabled(len(scans.chosen) > 1)
-        for tool in (self.split, self.delete):
-            tool.setEnabled(bool(scans.chosen))
+        self.split.setEnabled(bool(scans.chosen))
+        self.delete.setEnabled(bool(scans.chosen))
         self.form.show_values(page.settings if page else None)
-        boxed, picture = scans.stage != "Straightened", scans.picture
-        size = (
-            page.size
-            if page and boxed
-            else (picture.shape[1], len(picture))
-            if picture is not None
-            else (1, 1)
+        self.summary.setText(self._summary() if page else "")
+        self.canvas.empty_text = "Preparing the page…" if page else "Open, drop or paste a scan"
+        if page is None or picture is None:
+            self.canvas.show_page(None, page.size if page else (1, 1), (), ())
+        elif scans.stage == "Straightened":  # the boxes lie on the page as it was before
+            self.canvas.show_page(picture, (picture.shape[1], picture.shape[0]), (), ())
+        else:
+            self.canvas.show_page(picture, page.size, scans.marks, scans.chosen)
+
+    def _summary(self) -> str:
+        marks = self._scans.marks
+        doubtful = sum(mark.doubtful for mark in marks)
+        labelled = sum(bool(mark.label) for mark in marks)
+        in_the_set = sum(mark.sample is not None for mark in marks)
+        excluded = sum(mark.excluded for mark in marks)
+        text = (
+            f"{len(marks):,} glyphs, {doubtful:,} doubtful (dashed), {labelled:,} labelled (green)"
         )
-        self.canvas.show_page(
-            picture, size, scans.marks if boxed else (), scans.chosen if boxed else ()
-        )
-        if (text := "\n".join(PageReading("", 0, scans.marks).lines)) != self.text.toPlainText():
-            self.text.setPlainText(text)
-        counts = (
-            len(scans.marks),
-            sum(mark.doubtful for mark in scans.marks),
-            sum(bool(mark.label) for mark in scans.marks),
-        )
-        sure = "".join(
-            f"; this one {mark.confidence:.0%} sure"
-            for mark in scans.marks
-            if [mark.box] == scans.chosen and mark.reading
-        )
-        self.summary.setText(
-            "{:,} glyphs, {:,} doubtful (dashed), {:,} labelled (green)".format(*counts) + sure
-            if page
-            else ""
-        )
+        if in_the_set:
+            text += f", {in_the_set:,} in the set"
+        if excluded:
+            text += f", {excluded:,} excluded (grey)"
+        focus = self._scans.focus
+        if focus and focus.reading and len(self._scans.chosen) == 1:
+            text += f"; this one reads as {focus.reading}, {focus.confidence:.0%} sure"
+        return text

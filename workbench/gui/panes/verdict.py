@@ -1,31 +1,26 @@
-from collections.abc import Callable
+"""What the selected glyph was read as, each class's score, and the field for its true label."""
 
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
-from workbench.core.dataset import Dataset, digest
 from workbench.gui.views.scores import ScoreBars
 from workbench.gui.views.widgets import column, plain_label, row, tooltip
 from workbench.session.state import Session
 
 
 class VerdictPane(QWidget):
-    """What the selected glyph was read as, and each class's score."""
-
-    def __init__(self, session: Session, selected_samples: Callable[[], list[int]]) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         self._selection = session.selection
-        self.answer, self.detail, self.bars = (
-            plain_label("…", scale=2.4),
-            plain_label(),
-            ScoreBars(),
-        )
-        self._meaning = plain_label(muted=True)
+        self._labelling = session.labelling
+        self.answer = plain_label("…", scale=2.4)
         self.answer.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Preferred)
         self.answer.setMinimumWidth(30)
         self.answer.setMaximumWidth(140)
+        self.detail = plain_label()
+        self._meaning = plain_label(muted=True)
         lines = column(self.detail, self._meaning)
         lines.setSpacing(0)
-        self._document, self._selected_samples = session.document, selected_samples
+        self.bars = ScoreBars()
         self.label = QLineEdit(placeholderText="True label, then Enter")
         self.label.setToolTip("Adds a drawing to the data set, or relabels the selected samples.")
         self.label.returnPressed.connect(self._teach)
@@ -33,28 +28,21 @@ class VerdictPane(QWidget):
         session.selection.explained.connect(self._show)
 
     def _teach(self) -> None:
-        subject, label = self._selection.subject, self.label.text().strip()
-        if subject is None or not label:
-            return
-        if subject.index is None:
-            # Named by its content, so that labelling it again corrects it instead of copying it.
-            name = f"{subject.title} {digest(subject.sample)[:12]}"
-            self._document.add_samples(Dataset.of([subject.sample], [label], names=name))
-        else:
-            several = self._selected_samples()
-            indices = several if subject.index in several else [subject.index]
-            self._document.relabel(indices, [label] * len(indices))
-        self.label.clear()
+        if label := self.label.text().strip():
+            self._labelling.teach(label)
+            self.label.clear()
 
     def _show(self) -> None:
-        explanation, problem = self._selection.explanation, self._selection.problem
+        explanation = self._selection.explanation
+        problem = self._selection.problem
         self.bars.show_scores(explanation)
         if explanation is None:
             self.answer.setText(problem if problem == "No ink" else "–")
             self.detail.clear()
             self._meaning.clear()
             return
-        subject, scores = explanation.subject, explanation.scores
+        subject = explanation.subject
+        scores = explanation.decision.scores
         facts = [subject.title]
         if subject.label:
             facts.append(

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QWidget
 
 from workbench.core.page import Box, Mark
 from workbench.figures.model import FigurePage
-from workbench.figures.sheets import marks_table, scan_figure
+from workbench.figures.sheets import mark_colour, marks_table, scan_figure
 from workbench.gui.theme import Theme
 
 _GRIP = 6  # pixels from an edge within which a drag resizes
@@ -37,11 +37,15 @@ class PageCanvas(QWidget):
         super().__init__()
         self.framing = False
         self._picture: np.ndarray | None = None
-        self._pixmap, self._page = QPixmap(), QSizeF(1, 1)
+        self._pixmap = QPixmap()
+        self._page = QSizeF(1, 1)
+        self.empty_text = ""
         self._marks: Sequence[Mark] = ()
         self._chosen: Sequence[Box] = ()
-        self._zoom, self._pan = 1.0, QPointF()
-        self._press, self._band = QPointF(), QRectF()
+        self._zoom = 1.0
+        self._pan = QPointF()
+        self._press: QPointF | None = None
+        self._band = QRectF()
         self._edges: tuple[bool, ...] = ()  # left, top, right, bottom: those being dragged
         self.setAccessibleName("Scanned page")
         self.setMouseTracking(True)
@@ -57,28 +61,32 @@ class PageCanvas(QWidget):
         chosen: Sequence[Box],
     ) -> None:
         if picture is not self._picture:
-            self._picture, self._pixmap = (
-                picture,
-                QPixmap() if picture is None else _pixmap(picture),
-            )
+            self._picture = picture
+            self._pixmap = QPixmap() if picture is None else _pixmap(picture)
         if QSizeF(*size) != self._page:
-            self._page, self._zoom, self._pan = QSizeF(*size), 1.0, QPointF()
-        moved = chosen and list(chosen) != list(self._chosen)
-        self._marks, self._chosen = marks, list(chosen)
-        if moved and not self.rect().contains(
-            centre := self.position_of(*QRectF(*chosen[-1]).center().toTuple())
-        ):
-            self._pan += QPointF(self.rect().center() - centre)
+            self._page = QSizeF(*size)
+            self._reset_zoom()
+        if chosen and list(chosen) != list(self._chosen):
+            self._bring_into_sight(chosen[-1])
+        self._marks = marks
+        self._chosen = list(chosen)
         self.update()
 
+    def _reset_zoom(self) -> None:
+        self._zoom = 1.0
+        self._pan = QPointF()
+
+    def _bring_into_sight(self, box: Box) -> None:
+        centre = self._to_screen().map(QRectF(*box).center()).toPoint()
+        if self._zoom > 1 and not self.rect().contains(centre):
+            self._pan += QPointF(self.rect().center() - centre)
+
     def for_export(self) -> FigurePage:
+        if self._picture is None:
+            return FigurePage("Scan", [])
         size = self._page.toSize()
-        return FigurePage(
-            "Scan",
-            []
-            if self._picture is None
-            else [[scan_figure(self._picture, (size.width(), size.height()), self._marks)]],
-        )
+        figure = scan_figure(self._picture, (size.width(), size.height()), self._marks)
+        return FigurePage("Scan", [[figure]])
 
     def numbers_for_export(self) -> FigurePage:
         return FigurePage("Scan", [[marks_table(self._marks)]])
@@ -120,65 +128,65 @@ class PageCanvas(QWidget):
         return edges if min(gaps) > -_GRIP and any(edges) else ()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._press, self._edges = event.position(), self._edges_at(event.position())
+        self._press = event.position()
+        self._edges = self._edges_at(event.position())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = self._on_page(event)
-        if not event.buttons():
-            shape = Qt.CursorShape
-            self.setCursor(
-                shape.CrossCursor
-                if self.framing
-                else shape.SizeAllCursor
-                if self._edges_at(event.position())
-                else shape.ArrowCursor
-            )
+        if self._press is None or not event.buttons():
+            self.setCursor(self._pointer_at(event.position()))
             return
         if not event.buttons() & Qt.MouseButton.LeftButton:
-            self._pan, self._press = self._pan + event.position() - self._press, event.position()
+            self._pan += event.position() - self._press
+            self._press = event.position()
         elif self._edges and self._chosen:
             x, y, wide, tall = self._chosen[0]
             sides = np.where(self._edges, [point.x(), point.y()] * 2, (x, y, x + wide, y + tall))
             self._band = QRectF(QPointF(*sides[:2]), QPointF(*sides[2:])).normalized()
         else:
-            self._band = QRectF(
-                self._to_screen().inverted()[0].map(self._press), point
-            ).normalized()
+            start = self._to_screen().inverted()[0].map(self._press)
+            self._band = QRectF(start, point).normalized()
         self.update()
 
+    def _pointer_at(self, point: QPointF) -> Qt.CursorShape:
+        if self.framing:
+            return Qt.CursorShape.CrossCursor
+        return Qt.CursorShape.SizeAllCursor if self._edges_at(point) else Qt.CursorShape.ArrowCursor
+
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        band, self._band = self._band & QRectF(QPointF(), self._page), QRectF()
+        band = self._band & QRectF(QPointF(), self._page)
+        press = self._press
+        self._band = QRectF()
+        self._press = None
         self.update()
-        if event.button() != Qt.MouseButton.LeftButton:
+        if press is None or event.button() != Qt.MouseButton.LeftButton:
             return
         box = tuple(round(value) for value in (band.x(), band.y(), band.width(), band.height()))
-        dragged = (event.position() - self._press).manhattanLength() > 4 and min(box[2:]) > 1
+        dragged = (event.position() - press).manhattanLength() > 4 and min(box[2:]) > 1
         if dragged and self.framing:
             self.framed.emit(box)
         elif dragged and self._edges and self._chosen:
             self.resized.emit(self._chosen[0], box)
         else:
-            point = self._on_page(event)
-            hit = [
-                m.box
-                for m in self._marks
-                if (
-                    band.contains(QRectF(*m.box).center())
-                    if dragged
-                    else QRectF(*m.box).contains(point)
-                )
-            ]
-            hit = hit if dragged else sorted(hit, key=lambda box: box[2] * box[3])[:1]
+            hit = self._boxes_in(band) if dragged else self._smallest_box_at(self._on_page(event))
             if event.modifiers() & (Modifier.ControlModifier | Modifier.ShiftModifier):
-                hit = [
-                    box for box in (*self._chosen, *hit) if (box in hit) != (box in self._chosen)
-                ]
+                in_both = set(hit) & set(self._chosen)
+                hit = [box for box in (*self._chosen, *hit) if box not in in_both]
             self.chosen.emit(hit)
 
+    def _boxes_in(self, band: QRectF) -> list[Box]:
+        return [mark.box for mark in self._marks if band.contains(QRectF(*mark.box).center())]
+
+    def _smallest_box_at(self, point: QPointF) -> list[Box]:
+        boxes = [mark.box for mark in self._marks if QRectF(*mark.box).contains(point)]
+        return sorted(boxes, key=lambda box: box[2] * box[3])[:1]
+
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.mousePressEvent(event)
-        if not any(QRectF(*mark.box).contains(self._on_page(event)) for mark in self._marks):
-            self._zoom, self._pan = 1.0, QPointF()
+        if self.framing or event.modifiers() or event.button() != Qt.MouseButton.LeftButton:
+            self.mousePressEvent(event)
+        else:
+            self._reset_zoom()
+            event.ignore()  # the window lets the view fill it
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         under = self._on_page(event)
@@ -196,21 +204,23 @@ class PageCanvas(QWidget):
         return super().event(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        self.typed.emit(event.text()) if _is_label(event) else event.ignore()
+        if _is_label(event):
+            self.typed.emit(event.text())
+        else:
+            event.ignore()
 
     def inputMethodEvent(self, event: Any) -> None:
         if event.commitString():
             self.typed.emit(event.commitString())
 
     def paintEvent(self, _event: Any) -> None:
-        to_screen, theme = self._to_screen(), Theme.current()
+        to_screen = self._to_screen()
+        theme = Theme.current()
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), theme.colour("ground"))
             if self._pixmap.isNull():
                 painter.setPen(theme.colour("muted"))
-                painter.drawText(
-                    self.rect(), Qt.AlignmentFlag.AlignCenter, "Open, drop or paste a scan"
-                )
+                painter.drawText(self.rect(), Qt.AlignmentFlag.AlignCenter, self.empty_text)
                 return
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             painter.drawPixmap(
@@ -242,8 +252,15 @@ def _pixmap(picture: np.ndarray) -> QPixmap:
     )
 
 
+def _tag_text(mark: Mark) -> str:
+    text = mark.text[:12]
+    if mark.excluded:
+        return f"✕ {text}"
+    return f"{text}?" if mark.doubtful else text
+
+
 def _paint_mark(painter: QPainter, area: QRectF, mark: Mark, chosen: bool) -> None:
-    colour = _ON_PAPER.colour("right" if mark.label else "wrong" if mark.doubtful else "query")
+    colour = _ON_PAPER.colour(mark_colour(mark))
     style = Qt.PenStyle.DashLine if mark.doubtful and not chosen else Qt.PenStyle.SolidLine
     painter.setPen(
         QPen(_ON_PAPER.colour("cursor") if chosen else colour, 2 if chosen else 1, style)
@@ -251,7 +268,8 @@ def _paint_mark(painter: QPainter, area: QRectF, mark: Mark, chosen: bool) -> No
     painter.drawRect(area.adjusted(-1, -1, 1, 1))
     size = round(min(13, 0.5 * max(area.height(), area.width()) + 3))
     if size >= 8 or chosen:  # any smaller, and the tags would hide the page
-        font, text = painter.font(), mark.text[:12] + "?" * mark.doubtful
+        text = _tag_text(mark)
+        font = painter.font()
         font.setPixelSize(max(size, 9))
         painter.setFont(font)
         tag = QRectF(

@@ -17,6 +17,7 @@ from workbench.gui.views.layers import LayersItem
 from workbench.gui.views.widgets import tooltip
 
 _LINE = 16  # pixels for a line of the heading
+_CLICK_SLACK = 5  # pixels that the pointer may move in a click
 
 
 def _font(pixels: int, bold: bool = False) -> QFont:
@@ -40,12 +41,11 @@ class _Axis(pg.AxisItem):
         self._title = ""
 
     def dress(self, label: str, names: Sequence[str], theme: Theme) -> None:
-        if self._dress == (dress := (label, tuple(names), theme)):
+        dress = (label, tuple(names), theme)
+        if dress == self._dress:
             return
-        self._dress, self.names = (
-            dress,
-            [name if len(name) <= 8 else f"{name[:7]}…" for name in names],
-        )
+        self._dress = dress
+        self.names = [name if len(name) <= 8 else f"{name[:7]}…" for name in names]
         self.setPen(theme.colour("link"))
         self.setTextPen(theme.colour("muted"))
         self._title = label
@@ -91,6 +91,12 @@ def _short(value: float) -> str:
     return f"{value / 1000:g}k" if 1e4 <= abs(value) < 1e6 else f"{round(value, 12) + 0:g}"
 
 
+def _pointer_for(figure: Figure) -> Qt.CursorShape:
+    if figure.drag:
+        return Qt.CursorShape.SizeBDiagCursor
+    return Qt.CursorShape.PointingHandCursor if figure.click else Qt.CursorShape.ArrowCursor
+
+
 class _Trim(pg.GraphicsWidget):
     """The heading above the plot, or the colour bar beside it."""
 
@@ -107,14 +113,19 @@ class FigureView(pg.GraphicsView):
 
     def __init__(self, parent: QWidget | None = None, theme: Theme | None = None) -> None:
         self.figure: Figure | None = None
-        self._fixed_theme, self.theme, self._cursor = theme, theme or Theme.current(), Cursor()
+        self._fixed_theme = theme
+        self.theme = theme or Theme.current()
+        self._cursor = Cursor()
         super().__init__(parent)
         self._pressed: QPoint | None = None
         self.view_box = pg.ViewBox(enableMenu=False, defaultPadding=0)
         self.view_box.disableAutoRange()
-        self._bottom, self._left = _Axis("bottom"), _Axis("left")
-        self._heading, self._bar = _Trim(self._paint_heading), _Trim(self._paint_bar)
-        self._content, self._marks = LayersItem(self.view_box), LayersItem(self.view_box)
+        self._bottom = _Axis("bottom")
+        self._left = _Axis("left")
+        self._heading = _Trim(self._paint_heading)
+        self._bar = _Trim(self._paint_bar)
+        self._content = LayersItem(self.view_box)
+        self._marks = LayersItem(self.view_box)
         grid = pg.GraphicsLayout()
         grid.layout.setSpacing(0)
         grid.layout.setContentsMargins(2, 2, 6, 3)
@@ -137,15 +148,18 @@ class FigureView(pg.GraphicsView):
         self.setBackground(self.theme.colour("ground"))
 
     def show_figure(self, figure: Figure, cursor: Cursor | None = None) -> None:
-        before, self.figure = self.figure, figure
+        before = self.figure
+        self.figure = figure
         self.setAccessibleName(figure.title)
         self._heading.setFixedHeight(_LINE * (bool(figure.title) + bool(figure.legend)) + 2)
         self._bar.setFixedWidth(48 if figure.bar else 0)
         self._bottom.dress(figure.x_label, figure.x_ticks, self.theme)
         self._left.dress(figure.y_label, figure.y_ticks, self.theme)
         for axis, label in ((self._bottom, figure.x_label), (self._left, figure.y_label)):
-            if axis.isVisible() != bool(label):
-                axis.show() if label else axis.hide()
+            if label and not axis.isVisible():
+                axis.show()
+            elif axis.isVisible() and not label:
+                axis.hide()
         self.view_box.invertY(figure.downward)
         self.view_box.setAspectLocked(figure.square)
         if before is None or (before.bounds, before.square) != (figure.bounds, figure.square):
@@ -153,11 +167,7 @@ class FigureView(pg.GraphicsView):
         self._content.show_layers(figure.layers, self.theme)
         self._heading.update()
         self._bar.update()
-        self.viewport().setCursor(
-            Qt.CursorShape.SizeBDiagCursor if figure.drag
-            else Qt.CursorShape.PointingHandCursor if figure.click
-            else Qt.CursorShape.ArrowCursor
-        )  # fmt: skip
+        self.viewport().setCursor(_pointer_for(figure))
         self.show_cursor(cursor or self._cursor)
 
     def show_cursor(self, cursor: Cursor) -> None:
@@ -215,18 +225,17 @@ class FigureView(pg.GraphicsView):
             super().mouseMoveEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        pressed, self._pressed = self._pressed, None
+        pressed = self._pressed
+        self._pressed = None
         super().mouseReleaseEvent(event)
-        if (
-            self.figure
-            and pressed is not None
-            and (event.position().toPoint() - pressed).manhattanLength() < 5
-        ):
+        if self.figure is None or pressed is None:
+            return
+        if (event.position().toPoint() - pressed).manhattanLength() < _CLICK_SLACK:
             self._act(self.figure.click, event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.reset_zoom()
-        self._pressed = event.position().toPoint()
+        event.ignore()  # the window lets the view fill it
 
     def keyPressEvent(self, event: Any) -> None:
         event.ignore()

@@ -1,10 +1,10 @@
 """Thumbnails. Only the visible ones are ever touched, however many there are."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPen
@@ -15,6 +15,7 @@ from workbench.figures.sheets import samples_figure
 from workbench.gui.theme import Theme
 from workbench.gui.views.layers import at_screen_resolution
 from workbench.gui.views.widgets import tooltip
+from workbench.kinds import Thumbnail
 
 Key = Qt.Key
 _EXPORTED = 120
@@ -22,35 +23,29 @@ _EXPORTED = 120
 
 @dataclass(frozen=True)
 class Tile:
-    sample: np.ndarray
+    sample: Thumbnail
     caption: str
     tone: str = "muted"  # the caption's colour
     tip: str = ""
-    beside: Sequence[np.ndarray] = ()  # references, in a widened gallery
+    beside: Sequence[Thumbnail] = ()  # references, in a widened gallery
 
 
-def paint_sample(painter: QPainter, area: QRectF, sample: np.ndarray, colour: str) -> None:
-    """A picture, or a series' first channel, fitted into `area`."""
+def paint_sample(painter: QPainter, area: QRectF, sample: Thumbnail, colour: str) -> None:
+    """Fitted into `area`."""
     theme = Theme.current()
-    if sample.dtype == np.uint8:
-        stride = max(1, int(max(sample.shape) / (4 * area.height())))
-        image = theme.image(sample[::stride, ::stride], Scale(colour, 0, 255))
-        target = QRectF(
-            area.topLeft(),
-            image.size().toSizeF().scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio),
-        )
+    if sample.ink is not None:
+        stride = max(1, int(max(sample.ink.shape) / (4 * max(area.height(), 1))))
+        image = theme.image(sample.ink[::stride, ::stride], Scale(colour, 0, 255))
+        size = image.size().toSizeF().scaled(area.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        target = QRectF(area.topLeft(), size)
         target.moveCenter(area.center())
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.drawImage(target, image)
-        return
-    values = sample[:, 0]
-    heights = area.height() * (0.9 - 0.8 * (values - values.min()) / (np.ptp(values) or 1))
-    points = at_screen_resolution(
-        np.stack([np.linspace(0, area.width(), len(values)), heights], 1), area.width()
-    )
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    path = pg.arrayToQPath(points[:, 0] + area.left(), points[:, 1] + area.top())
-    painter.strokePath(path, QPen(theme.colour("text" if colour == "ink" else colour), 1))
+    elif sample.curve is not None:
+        points = at_screen_resolution(sample.curve * (area.width(), area.height()), area.width())
+        path = pg.arrayToQPath(points[:, 0] + area.left(), points[:, 1] + area.top())
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.strokePath(path, QPen(theme.colour("text" if colour == "ink" else colour), 1))
 
 
 class Gallery(QAbstractScrollArea):
@@ -59,8 +54,11 @@ class Gallery(QAbstractScrollArea):
     def __init__(self, name: str, side: int = 42, highlight: str = "query") -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self._cell, self._highlight = QSize(side + 6, side + 20), highlight
-        self.count, self.current, self._anchor = 0, -1, -1
+        self._cell = QSize(side + 6, side + 20)
+        self._highlight = highlight
+        self.count = 0
+        self.current = -1
+        self._anchor = -1
         self._tile: Callable[[int], Tile] | None = None
         self._empty_text = ""
         self.setMinimumHeight(self._cell.height() + 4)
@@ -71,30 +69,30 @@ class Gallery(QAbstractScrollArea):
         return QSize(200, self.minimumHeight())
 
     @property
-    def selected(self) -> range:
+    def spanned(self) -> range:
         """The places from the last plain click to the current one."""
-        return (
-            range(min(self._anchor, self.current), max(self._anchor, self.current) + 1)
-            if self.current >= 0
-            else range(0)
-        )
+        if self.current < 0:
+            return range(0)
+        first, last = sorted((self._anchor, self.current))
+        return range(first, last + 1)
+
+    def is_selected(self, place: int) -> bool:
+        return place in self.spanned
 
     def show_tiles(
         self, count: int, tile: Callable[[int], Tile] | None, empty_text: str = ""
     ) -> None:
-        self.count, self._tile, self._empty_text = count, tile, empty_text
+        self.count = count
+        self._tile = tile
+        self._empty_text = empty_text
         if max(self.current, self._anchor) >= count:
             self.current = self._anchor = -1
         self._measure()
 
     def for_export(self) -> FigurePage:
         """The tiles from the first visible one on."""
-        first = self.verticalScrollBar().value() // self._cell.height() * self._columns
-        tiles = (
-            [self._tile(k) for k in range(first, min(self.count, first + _EXPORTED))]
-            if self._tile
-            else []
-        )
+        places = range(self._first_visible, self.count)[:_EXPORTED]
+        tiles = [self._tile(place) for place in places] if self._tile else []
         figure = samples_figure(
             self.accessibleName(), [t.sample for t in tiles], [t.caption for t in tiles]
         )
@@ -125,32 +123,39 @@ class Gallery(QAbstractScrollArea):
 
     def place_at(self, point: QPoint) -> int:
         across = point.x() // self._cell.width()
-        place = (
-            point.y() + self.verticalScrollBar().value()
-        ) // self._cell.height() * self._columns + across
+        down = (point.y() + self.verticalScrollBar().value()) // self._cell.height()
+        place = down * self._columns + across
         return place if 0 <= across < self._columns and 0 <= place < self.count else -1
 
     @property
     def _columns(self) -> int:
         return max(1, self.viewport().width() // self._cell.width())
 
+    @property
+    def _first_visible(self) -> int:
+        return self.verticalScrollBar().value() // self._cell.height() * self._columns
+
     def _measure(self) -> None:
-        height, bar = self.viewport().height(), self.verticalScrollBar()
-        bar.setRange(0, max(0, -(-self.count // self._columns) * self._cell.height() - height))
+        height = self.viewport().height()
+        rows = math.ceil(self.count / self._columns)
+        bar = self.verticalScrollBar()
+        bar.setRange(0, max(0, rows * self._cell.height() - height))
         bar.setPageStep(height)
         self.viewport().update()
 
     def _reveal(self) -> None:
         if self.current >= 0:
-            area, bar = self.area_of(self.current), self.verticalScrollBar()
-            bar.setValue(
-                bar.value() + min(area.top(), max(0, area.bottom() + 1 - self.viewport().height()))
-            )
+            area = self.area_of(self.current)
+            below = max(0, area.bottom() + 1 - self.viewport().height())
+            bar = self.verticalScrollBar()
+            bar.setValue(bar.value() + min(area.top(), below))
         self.viewport().update()
 
     def _choose(self, place: int, event: QMouseEvent | QKeyEvent) -> None:
         extend = event.modifiers() & Qt.KeyboardModifier.ShiftModifier and self.current >= 0
-        self.current, self._anchor = place, self._anchor if extend else place
+        self.current = place
+        if not extend:
+            self._anchor = place
         self._reveal()
         self.chosen.emit(place)
 
@@ -159,11 +164,12 @@ class Gallery(QAbstractScrollArea):
         self._reveal()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if (
-            event.button() == Qt.MouseButton.LeftButton
-            and (place := self.place_at(event.position().toPoint())) >= 0
-        ):
+        place = self.place_at(event.position().toPoint())
+        if event.button() == Qt.MouseButton.LeftButton and place >= 0:
             self._choose(place, event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        event.ignore()  # the window lets the view fill it
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         page = self._columns * max(1, self.viewport().height() // self._cell.height())
@@ -186,7 +192,8 @@ class Gallery(QAbstractScrollArea):
         return True
 
     def paintEvent(self, _event: Any) -> None:
-        theme, view = Theme.current(), self.viewport().rect()
+        theme = Theme.current()
+        view = self.viewport().rect()
         with QPainter(self.viewport()) as painter:
             painter.fillRect(view, theme.colour("ground"))
             if not (self.count and self._tile):
@@ -198,13 +205,14 @@ class Gallery(QAbstractScrollArea):
             font = painter.font()
             font.setPixelSize(11)
             painter.setFont(font)
-            first = self.verticalScrollBar().value() // self._cell.height() * self._columns
+            first = self._first_visible
             shown = (view.height() // self._cell.height() + 2) * self._columns
             for place in range(first, min(self.count, first + shown)):
                 self._paint_tile(painter, place, self._tile(place), theme)
 
     def _paint_tile(self, painter: QPainter, place: int, tile: Tile, theme: Theme) -> None:
-        area, selected = QRectF(self.area_of(place)), place in self.selected
+        area = QRectF(self.area_of(place))
+        selected = self.is_selected(place)
         spot = area.adjusted(3, 3, -3, -17)
         spot.setWidth(min(spot.width(), spot.height()))
         paint_sample(painter, spot, tile.sample, self._highlight if selected else "ink")

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from workbench.gui.theme import Theme
 from workbench.gui.views.gallery import paint_sample
+from workbench.kinds import Thumbnail
 
 
 @dataclass
@@ -51,15 +52,14 @@ class Pad(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.pen_width, self.erasing = 12.0, False
+        self.pen_width = 12.0
+        self.erasing = False
         self.strokes: list[Stroke] = []
         self._history: list[list[Stroke]] = []
-        self._sample: np.ndarray | None = None
+        self._sample: Thumbnail | None = None
         self._drawing = self._eraser_tip = False
         self.setAccessibleName("Drawing pad")
-        self.setContextMenuPolicy(
-            Qt.ContextMenuPolicy.PreventContextMenu
-        )  # the right button erases
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)  # that button erases
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.setMinimumSize(120, 110)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -75,11 +75,16 @@ class Pad(QWidget):
         rows = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), -1)
         return rows[:, : image.width()].copy()
 
-    def show_sample(self, sample: np.ndarray | None) -> None:
+    def show_sample(self, sample: Thumbnail | None) -> None:
         """Put the drawing aside, where undo finds it."""
         if self.strokes:
             self._history.append(self.strokes)
-        self.strokes, self._sample, self._drawing = [], sample, False
+        self._show([], sample)
+
+    def _show(self, strokes: list[Stroke], sample: Thumbnail | None = None) -> None:
+        self.strokes = strokes
+        self._sample = sample
+        self._drawing = False
         self.update()
 
     def clear(self) -> None:
@@ -88,8 +93,7 @@ class Pad(QWidget):
 
     def undo(self) -> None:
         if self._history:
-            self.strokes, self._sample, self._drawing = self._history.pop(), None, False
-            self.update()
+            self._show(self._history.pop())
             self.drawn.emit()
 
     def tabletEvent(self, event: QTabletEvent) -> None:
@@ -101,8 +105,8 @@ class Pad(QWidget):
         stroke = Stroke(self.pen_width * (2 if erases else 1), erases, [event.position()])
         _merge_pointer_moves(False)
         self._history.append(self.strokes)
-        self.strokes, self._sample, self._drawing = [*self.strokes, stroke], None, True
-        self.update()
+        self._show([*self.strokes, stroke])
+        self._drawing = True
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._drawing:
@@ -117,7 +121,8 @@ class Pad(QWidget):
             self.drawn.emit()
 
     def paintEvent(self, _event: Any) -> None:
-        theme, area = Theme.current(), QRectF(self.rect())
+        theme = Theme.current()
+        area = QRectF(self.rect())
         with QPainter(self) as painter:
             painter.fillRect(area, theme.colour("ground"))
             if self._sample is not None:

@@ -19,7 +19,8 @@ class PageView(QWidget):
 
     def __init__(self, theme: Theme | None = None) -> None:
         super().__init__()
-        self.page, self._theme = FigurePage("", []), theme
+        self.page = FigurePage("", [])
+        self._theme = theme
         self.figures: list[FigureView] = []  # those in use, in reading order
         self._rows: list[tuple[QWidget, dict[tuple[int, type], FigureView | TableView]]] = []
         self._column = column()
@@ -27,7 +28,8 @@ class PageView(QWidget):
         self.setLayout(self._column)
 
     def show_page(self, page: FigurePage, cursor: Cursor) -> None:
-        self.page, self.figures = page, []
+        self.page = page
+        self.figures = []
         while len(self._rows) < len(page.rows):
             line = row()
             line.setSpacing(1)

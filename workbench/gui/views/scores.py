@@ -24,17 +24,20 @@ class ScoreBars(QWidget):
         self.setFixedHeight(_ROW * _SHOWN // 2 + 2)
 
     def show_scores(self, explanation: Explanation | None) -> None:
-        self._explanation, self.bars = explanation, _bars(explanation) if explanation else []
+        self._explanation = explanation
+        self.bars = _bars(explanation) if explanation else []
         self.update()
 
     def for_export(self) -> FigurePage:
         if not (shown := self._explanation):
             return FigurePage("", [])
-        rows = tuple((shown.classes[k], float(shown.scores.values[0, k])) for k in shown.ranking)
-        return FigurePage("Scores", [[Table(("Class", shown.scores.meaning), rows, marked=(0,))]])
+        scores = shown.decision.scores
+        rows = tuple((shown.classes[k], float(scores.values[0, k])) for k in shown.ranking)
+        return FigurePage("Scores", [[Table(("Class", scores.meaning), rows, marked=(0,))]])
 
     def paintEvent(self, _event: Any) -> None:
-        theme, half = Theme.current(), self.width() / 2
+        theme = Theme.current()
+        half = self.width() / 2
         with QPainter(self) as painter:
             font = painter.font()
             font.setPixelSize(11)
@@ -64,26 +67,21 @@ class ScoreBars(QWidget):
 
 
 def _bars(explanation: Explanation) -> list[tuple[str, float, str, str]]:
-    values = explanation.scores.values[0]
-    valid = explanation.allowed & np.isfinite(values)
+    values = explanation.decision.scores.values[0]
+    allowed = explanation.decision.allowed[0]
+    valid = allowed & np.isfinite(values)
     lengths = np.where(valid, values - values.min(initial=0, where=valid), 0)
     lengths = lengths / (lengths.max() or 1)
+    colours = {explanation.subject.label: "right", explanation.predicted: "query"}
     bars = []
     for label in explanation.ranking[:_SHOWN]:
-        name, value = explanation.classes[label], values[label]
-        score = (
-            f"{value:.{2 if abs(value) < 100 else 0}f}"
-            if valid[label]
-            else "–"
-            if explanation.allowed[label]
-            else "shut"
-        )
-        colour = (
-            "query"
-            if name == explanation.predicted
-            else "right"
-            if name == explanation.subject.label
-            else "link"
-        )
-        bars.append((name, float(lengths[label]), score, colour))
+        name = explanation.classes[label]
+        score = _score_text(values[label]) if allowed[label] else "shut"
+        bars.append((name, float(lengths[label]), score, colours.get(name, "link")))
     return bars
+
+
+def _score_text(value: float) -> str:
+    if not np.isfinite(value):
+        return "–"
+    return f"{value:.2f}" if abs(value) < 100 else f"{value:.0f}"

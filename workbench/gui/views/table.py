@@ -43,10 +43,16 @@ class _Model(QAbstractTableModel):
         return None
 
 
+class _Grid(QTableView):
+    def mouseDoubleClickEvent(self, event: Any) -> None:
+        event.ignore()  # the window lets the view fill it
+
+
 class TableView(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._model, self.grid = _Model(self), QTableView(showGrid=False, tabKeyNavigation=False)
+        self._model = _Model(self)
+        self.grid = _Grid(showGrid=False, tabKeyNavigation=False)
         self._caption = plain_label(wrap=True, muted=True)
         self.grid.setModel(self._model)
         self.grid.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)

@@ -5,7 +5,15 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPalette
-from PySide6.QtWidgets import QBoxLayout, QLabel, QLayout, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QLabel,
+    QLayout,
+    QSizePolicy,
+    QSplitter,
+    QToolButton,
+    QWidget,
+)
 
 
 def tooltip(text: str) -> str:
@@ -61,6 +69,14 @@ def holder(layout: QLayout) -> QWidget:
     widget = QWidget()
     widget.setLayout(layout)
     return widget
+
+
+def splitter(name: str, direction: Qt.Orientation, *widgets: QWidget) -> QSplitter:
+    """The window remembers its sizes under this name."""
+    made = QSplitter(direction, objectName=name, childrenCollapsible=False)
+    for widget in widgets:
+        made.addWidget(widget)
+    return made
 
 
 def _box(direction: QBoxLayout.Direction, items: tuple[Item, ...], margin: int) -> QBoxLayout:

@@ -1,12 +1,15 @@
 """What a user can say about a data file when it cannot be told from the file itself."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from workbench.core.parameters import Parameters, parameter
+from workbench.kinds import KINDS
+
+KindChoice: Any = Literal["auto", *KINDS]
 
 
 class ReadOptions(Parameters):
-    kind: Literal["auto", "image", "series"] = parameter(
+    kind: KindChoice = parameter(
         "auto", "What a row of numbers is; auto takes a square count for a picture."
     )
     label_column: str = parameter(

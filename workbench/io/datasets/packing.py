@@ -8,62 +8,61 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 
 from workbench.core import limits
-from workbench.core.dataset import Dataset, stack
+from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
+from workbench.core.samples import SampleStore
 from workbench.io.files import naming, replacing
+from workbench.kinds import Kind, kind_named
 
 MARK = "glyph_workbench"
+_OTHER_COLUMNS = "columns/"
+_ARRAY_OF_COLUMN = {"test": "test", "group": "groups", "name": "names", "excluded": "excluded"}
 
 
-def packed(dataset: Dataset, known: int = 0) -> dict[str, np.ndarray]:
-    """`samples` is [sample, …]; or, where sizes differ, all of them flat with their `shapes`.
-
-    The first `known` samples are left out of it, for the reader to supply.
-    """
-    samples = stack(dataset.samples[known:])
-    arrays = {
-        MARK: np.array(
-            json.dumps(
-                {"version": 1, "name": dataset.name, "kind": dataset.kind, "notes": dataset.notes}
-            )
-        ),
-        "samples": samples,
-        "labels": dataset.texts,
-        **{name: getattr(dataset, name) for name in ("test", "groups", "names", "excluded")},
-    }
-    if samples.dtype == object:
-        arrays["samples"] = np.concatenate([s.ravel() for s in samples] or [np.empty(0, np.uint8)])
-        arrays["shapes"] = np.array([sample.shape for sample in samples], np.int64).reshape(-1, 2)
+def packed_table(dataset: Dataset) -> dict[str, np.ndarray]:
+    """All of a data set but its samples and their ids."""
+    others = [name for name in dataset.columns if name not in _ARRAY_OF_COLUMN]
+    header = {"version": 1, "name": dataset.name, "kind": dataset.kind, "notes": dataset.notes}
+    if others:
+        header["columns"] = others  # a column's name need not be fit for a file's
+    arrays = {MARK: np.array(json.dumps(header)), "labels": dataset.texts}
+    for name, values in dataset.columns.items():
+        key = _ARRAY_OF_COLUMN.get(name) or f"{_OTHER_COLUMNS}{others.index(name)}"
+        arrays[key] = values.astype(str) if values.dtype == object else values
     return arrays
 
 
-def unpacked(arrays: Mapping[str, np.ndarray], known: np.ndarray | None = None) -> Dataset:
+def kind_in(arrays: Mapping[str, np.ndarray]) -> Kind:
+    return kind_named(json.loads(str(arrays[MARK]))["kind"])
+
+
+def unpacked_table(arrays: Mapping[str, np.ndarray], samples: SampleStore) -> Dataset:
+    """The reverse of `packed_table`. Damage raises KeyError, ValueError or TypeError."""
+    header = json.loads(str(arrays[MARK]))
+    if header["version"] > 1:
+        raise WorkbenchError("it was written by a newer Glyph Workbench; please upgrade")
+    columns = {name: arrays[key] for name, key in _ARRAY_OF_COLUMN.items()}
+    for number, name in enumerate(header.get("columns", [])):
+        columns[name] = arrays[f"{_OTHER_COLUMNS}{number}"]
+    return Dataset.of(
+        samples,
+        arrays["labels"],
+        name=header["name"],
+        kind=header["kind"],
+        columns=columns,
+        notes=header["notes"],
+    )
+
+
+def unpacked(arrays: Mapping[str, np.ndarray]) -> Dataset:
+    """The data set in an npz file that the workbench wrote."""
     try:
-        about, samples = json.loads(str(arrays[MARK])), arrays["samples"]
-        if about.pop("version") > 1:
-            raise WorkbenchError("it was written by a newer Glyph Workbench; please upgrade")
-        if (samples.dtype == np.uint8) != (about["kind"] == "image") and samples.size:
-            raise ValueError(f"{about['kind']} data of type {samples.dtype}")
-        parts: Any = samples
-        if "shapes" in arrays:
-            shapes = arrays["shapes"]
-            parts = [
-                flat.reshape(shape)
-                for flat, shape in zip(np.split(samples, shapes.prod(1).cumsum()), shapes)
-            ]
-        elif samples.ndim != 3:
-            raise ValueError(f"samples of shape {samples.shape}")
-        if known is not None:
-            parts = [*known, *parts] if len(parts) else known
-        columns: dict[str, Any] = {
-            name: arrays[name] for name in ("test", "groups", "names", "excluded")
-        }
-        return Dataset.of(parts, arrays["labels"], **about, **columns)
+        return unpacked_table(arrays, SampleStore.of(kind_in(arrays).unpacked(arrays)))
     except WorkbenchError:
         raise
     except (KeyError, ValueError, TypeError) as error:
@@ -73,31 +72,28 @@ def unpacked(arrays: Mapping[str, np.ndarray], known: np.ndarray | None = None) 
 def read_npz(source: Path | BinaryIO) -> dict[str, np.ndarray]:
     """Nothing is unpickled, and no header can claim more memory than its data takes."""
     with open_zip(source) as archive:
-        return {
-            name[:-4]: read_npy(archive.read(name))
-            for name in archive.namelist()
-            if name.endswith(".npy")
-        }
+        return arrays_in(archive)
+
+
+def arrays_in(archive: zipfile.ZipFile) -> dict[str, np.ndarray]:
+    names = [name for name in archive.namelist() if name.endswith(".npy")]
+    return {name.removesuffix(".npy"): read_npy(archive.read(name)) for name in names}
 
 
 def read_npy(data: bytes | bytearray) -> np.ndarray:
-    stream, npy = io.BytesIO(data[: 1 << 16]), np.lib.format
+    stream = io.BytesIO(data[: 1 << 16])
     try:
-        read_header = (
-            npy.read_array_header_1_0
-            if npy.read_magic(stream) == (1, 0)
-            else npy.read_array_header_2_0
-        )
-        shape, fortran, dtype = read_header(stream)
+        if np.lib.format.read_magic(stream) == (1, 0):
+            shape, fortran, dtype = np.lib.format.read_array_header_1_0(stream)
+        else:
+            shape, fortran, dtype = np.lib.format.read_array_header_2_0(stream)
         if dtype.hasobject:
             raise WorkbenchError(
                 "it holds Python objects, which are never loaded; save plain arrays instead"
             )
-        values = (
-            np.frombuffer(data, dtype, math.prod(shape), stream.tell())
-            if math.prod(shape)
-            else np.empty(0, dtype)
-        )
+        if not math.prod(shape):
+            return np.empty(shape, dtype)
+        values = np.frombuffer(data, dtype, math.prod(shape), stream.tell())
         return values.reshape(shape, order="F" if fortran else "C").copy()
     except WorkbenchError:
         raise
@@ -121,5 +117,6 @@ def open_zip(source: Path | BinaryIO) -> Iterator[zipfile.ZipFile]:
 
 
 def write_npz(dataset: Dataset, path: Path) -> None:
+    arrays = packed_table(dataset) | kind_named(dataset.kind).packed(dataset.samples)
     with naming(path), replacing(path) as stream:
-        np.savez_compressed(stream, allow_pickle=False, **packed(dataset))
+        np.savez_compressed(stream, allow_pickle=False, **arrays)

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 import workbench_resources
-from workbench.core.dataset import Dataset, stack
+from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
 from workbench.core.progress import report
+from workbench.core.samples import SampleStore
 from workbench.io.datasets.class_folders import pictures_under, read_class_folders
 from workbench.io.datasets.containers import dataset_from, read_hdf5
 from workbench.io.datasets.fonts import FontOptions, font_files, read_fonts
@@ -21,6 +22,7 @@ from workbench.io.datasets.tables import read_table
 from workbench.io.datasets.ts import read_ts
 from workbench.io.files import contents, entries, head_of, naming
 from workbench.io.pictures.decoding import is_page_file, is_picture
+from workbench.kinds import kind_named
 
 PRINTED_FOLDER = workbench_resources.ROOT / "printed"
 BUNDLED = {
@@ -43,10 +45,11 @@ def read_dataset(source: str | Path, options: ReadOptions | None = None) -> Data
         )
     dataset = _read(path, options)
     if bundled and source == "digits":
-        dataset = _read(BUNDLED["mnist"], options).joined(dataset)
-    if options.transpose and dataset.kind == "image":
-        dataset = replace(dataset, samples=stack([sample.T for sample in dataset.samples]))
-    name, origin = (str(source),) * 2 if bundled else (path.resolve().name, str(path.resolve()))
+        dataset = _read(BUNDLED["mnist"], options).appended(dataset)
+    if options.transpose and kind_named(dataset.kind).has_ink:
+        dataset = replace(dataset, store=SampleStore.of([sample.T for sample in dataset.samples]))
+    name = str(source) if bundled else path.resolve().name
+    origin = str(source) if bundled else str(path.resolve())
     return replace(dataset, name=name, origin=origin, edited=options != ReadOptions())
 
 
@@ -90,11 +93,10 @@ def _read_zip(path: Path, options: ReadOptions) -> Dataset:
     with open_zip(source) as archive, tempfile.TemporaryDirectory() as folder:
         names = archive.namelist()
         if "project.json" in names:
-            from workbench.io.projects.archive import (
-                load_project,  # which itself needs bundled sets
-            )
+            # Imported here, since projects themselves need the bundled sets.
+            from workbench.io.projects.archive import load_project
 
-            return load_project(path).dataset
+            return load_project(path).document.dataset
         if "xl/workbook.xml" in names:
             raise WorkbenchError("it is a spreadsheet; save it as CSV")
         if names and all(name.endswith(".npy") for name in names):

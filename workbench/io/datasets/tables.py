@@ -10,10 +10,11 @@ import numpy as np
 
 from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
-from workbench.io.datasets.arrays import dataset_of, is_square
+from workbench.io.datasets.arrays import dataset_of
 from workbench.io.datasets.options import ReadOptions
 from workbench.io.datasets.packing import read_npy
 from workbench.io.files import contents, head_of, text_of
+from workbench.kinds.pictures import is_square
 
 LABEL_NAMES = ("label", "labels", "class", "target", "targets", "y", "digit", "character", "letter")
 _NAMING = ("id", "image_id", "name", "file", "filename")

@@ -1,4 +1,4 @@
-"""Everything that a project file holds."""
+"""The user's work as one value, which is what undo steps through and a project file holds."""
 
 import secrets
 from dataclasses import dataclass, field
@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from workbench.core.dataset import Dataset
+from workbench.core.findings import Audit, Sweep
 from workbench.core.page import Mark, ScanSettings
 from workbench.core.result import Result
 from workbench.core.spec import PipelineSpec, Protocol
@@ -28,7 +29,7 @@ class ScanPage:
     view: Affine = IDENTITY
     settings: ScanSettings = field(default_factory=ScanSettings)
     marks: tuple[Mark, ...] = ()
-    key: str = field(default_factory=new_key)
+    key: str = field(default_factory=new_key)  # stays with the page through every edit
 
     @property
     def matrix(self) -> np.ndarray:
@@ -37,17 +38,44 @@ class ScanPage:
 
 @dataclass(frozen=True, eq=False)
 class Run:
+    """A finished evaluation. Its result knows its samples by id, so it outlasts their edits."""
+
     title: str
     result: Result
-    lineage: str  # runs of one lineage number their samples alike
 
 
 @dataclass(frozen=True, eq=False)
-class Project:
+class Document:
     dataset: Dataset
-    lineage: str  # stays the same while samples are added, relabelled or excluded
     spec: PipelineSpec
     protocol: Protocol
     pages: tuple[ScanPage, ...] = ()
     runs: tuple[Run, ...] = ()
+    audit: Audit | None = None
+    sweep: Sweep | None = None
+    ids_used: int = 0  # undo does not lower it, so an id is never given twice
+
+    @property
+    def next_id(self) -> int:
+        return max(self.ids_used, int(self.dataset.ids.max(initial=-1)) + 1)
+
+    def page(self, key: str) -> ScanPage | None:
+        return next((page for page in self.pages if page.key == key), None)
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """What was on screen. Runs and pages are named by their places in the document."""
+
+    workspace: str = "Inspect"
+    sample: int | None = None  # the id of the one in focus
     drawing: np.ndarray | None = None  # what was on the pad
+    page: int = 0
+    run: int | None = None
+    compared: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    document: Document
+    view: View = field(default_factory=View)

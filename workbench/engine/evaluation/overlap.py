@@ -1,0 +1,55 @@
+"""What a given test part shares with the references, and within itself."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from workbench.core.dataset import Dataset
+from workbench.core.result import Result
+from workbench.engine.evaluation.grouping import copies_in, leaks_of, merged, own_groups
+
+
+def units_of(dataset: Dataset, tested: np.ndarray) -> np.ndarray:
+    """A number for each sample, shared by tested ones of one group and by copies among them."""
+    groups = own_groups(dataset)
+    if len(np.unique(groups[tested])) < 2:  # one page says nothing of how pages differ
+        groups = np.arange(len(dataset))
+    copies = copies_in(dataset, tested)
+    return merged(groups, copies.pairs[~copies.doubtful])
+
+
+def with_copies_checked(result: Result, dataset: Dataset) -> Result:
+    """With the tested samples that are copies of references listed."""
+    tested = result.readings["index"]
+    result = replace(result, units=units_of(dataset, tested))
+    leaks = leaks_of(dataset)
+    leaks = leaks[np.isin(leaks[:, 0], tested)]
+    if not len(leaks):
+        return result
+    without = _accuracy_without(result, np.isin(tested, leaks[:, 0]))
+    note = f"{len(leaks):,} tested sample(s) are near-copies of references{without}."
+    groups = merged(np.arange(len(dataset)), leaks)
+    return replace(result, groups=groups, notes=(*result.notes, note))
+
+
+def with_groups_checked(result: Result, dataset: Dataset, groups: np.ndarray) -> Result:
+    """With those of the user's groups listed that are on both sides of the split."""
+    tested = groups[result.readings["index"]]
+    shared = np.intersect1d(tested, groups[dataset.usable & ~dataset.test])
+    if not len(shared):
+        note = "No group is both tested and among the references."
+        return replace(result, notes=(*result.notes, note))
+    affected = np.isin(tested, shared)
+    note = (
+        f"{len(shared):,} group(s) are on both sides of the split, with {affected.sum():,} of the "
+        f"tested samples{_accuracy_without(result, affected)}."
+    )
+    listed = np.where(np.isin(groups, shared), groups, np.arange(len(dataset)))
+    return replace(result, groups=listed, notes=(*result.notes, note))
+
+
+def _accuracy_without(result: Result, left_out: np.ndarray) -> str:
+    others = result.correct[~left_out]
+    if not len(others):
+        return ""
+    return f"; without them the accuracy is {100 * others.mean():.2f} %"

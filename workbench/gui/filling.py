@@ -1,0 +1,78 @@
+"""Letting one view fill the window, and putting everything back."""
+
+from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt, QTimer, Signal
+from PySide6.QtWidgets import QSplitter, QSplitterHandle, QStackedWidget, QTabWidget, QWidget
+
+_UNBOUNDED = QSize(1 << 20, 1 << 20)
+
+
+class Filler(QObject):
+    """The view stays where it is, so its keys and updates work. All around it shrinks to nothing.
+
+    Hiding the others would not do, since their panes show them again as they update.
+    """
+
+    changed = Signal(bool)
+
+    def __init__(self, root: QWidget) -> None:
+        super().__init__(root)
+        self._root = root
+        self.view: QWidget | None = None
+        self._limits: dict[QWidget, tuple[QSize, QSize]] = {}
+        self._splits: dict[QSplitter, QByteArray] = {}
+
+    def toggle(self, view: QWidget) -> None:
+        if self.view is not None:
+            self.restore()
+        elif self._root.isAncestorOf(view):
+            self._fill(view)
+
+    def _fill(self, view: QWidget) -> None:
+        self.view = view
+        view.installEventFilter(self)
+        inner = view
+        while inner is not self._root and (outer := inner.parentWidget()):
+            if isinstance(outer, QSplitter):
+                self._splits[outer] = outer.saveState()
+            self._limit(inner, _UNBOUNDED)
+            for other in _sharing_room_with(inner, outer):
+                self._limit(other, QSize(0, 0))
+            inner = outer
+        self.changed.emit(True)
+
+    def _limit(self, widget: QWidget, largest: QSize) -> None:
+        self._limits[widget] = (widget.minimumSize(), widget.maximumSize())
+        widget.setMinimumSize(0, 0)
+        widget.setMaximumSize(largest)
+
+    def restore(self) -> None:
+        if self.view is None:
+            return
+        self.view.removeEventFilter(self)
+        self.view = None
+        for widget, (smallest, largest) in self._limits.items():
+            widget.setMaximumSize(largest)
+            widget.setMinimumSize(smallest)
+        for splitter, state in reversed(self._splits.items()):
+            splitter.restoreState(state)
+        self._limits = {}
+        self._splits = {}
+        self.changed.emit(False)
+
+    def eventFilter(self, _view: QObject, event: QEvent) -> bool:
+        """A view that has nothing more to show must not leave the window blank."""
+        if event.type() == QEvent.Type.Hide and not event.spontaneous():
+            QTimer.singleShot(0, self, self._restore_if_hidden)
+        return False
+
+    def _restore_if_hidden(self) -> None:
+        if self.view is not None and not self.view.isVisible():
+            self.restore()
+
+
+def _sharing_room_with(inner: QWidget, outer: QWidget) -> list[QWidget]:
+    if isinstance(outer, QStackedWidget | QTabWidget):  # their pages take turns
+        return []
+    children = outer.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
+    widgets = [child for child in children if not isinstance(child, QSplitterHandle)]
+    return [child for child in widgets if child is not inner and not child.isWindow()]

@@ -1,0 +1,103 @@
+"""What the workbench needs to know about a kind of sample."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from workbench.algorithms.copies import Copies
+from workbench.algorithms.normalise import Steps
+from workbench.core.dataset import Dataset
+from workbench.core.samples import SampleList, stack
+from workbench.core.spec import Normalise
+
+
+class Nudge(NamedTuple):
+    """How far the user has pushed a normalised glyph."""
+
+    right: float = 0
+    down: float = 0
+    slant: float = 0
+
+
+class Thumbnail(NamedTuple):
+    """A sample made small: a picture of its ink, or a curve."""
+
+    numbers: np.ndarray  # the sample itself, for export
+    ink: np.ndarray | None = None  # uint8 [row, column]
+    curve: np.ndarray | None = None  # [point, (x, y)] in the unit square, with y downward
+
+
+class Kind(ABC):
+    name: ClassVar[str]  # as in `--kind`, and in a representation's `takes`
+    plural: ClassVar[str]  # for messages
+    default_preset: ClassVar[str]
+    best_preset: ClassVar[str]  # for audits and predictions, where accuracy comes first
+    has_ink: ClassVar[bool]  # it is a picture: it can be drawn, normalised, gated and scanned
+    column_stem: ClassVar[str]  # in a CSV file, its numbers' columns are this and a count
+
+    @abstractmethod
+    def resembles(self, values: SampleList) -> bool:
+        """Whether numbers of no stated kind could be samples of this one."""
+
+    @abstractmethod
+    def validated(self, values: SampleList) -> SampleList:
+        """A user's numbers in the form in which a data set holds them."""
+
+    @abstractmethod
+    def holds(self, dtype: np.dtype) -> bool:
+        """Whether validated samples can have this type."""
+
+    @abstractmethod
+    def describe(self, shape: tuple[int, ...] | None) -> str:
+        """Such as "pictures of 28×28". The shape is None if the samples differ in it."""
+
+    @abstractmethod
+    def thumbnail(self, sample: np.ndarray) -> Thumbnail:
+        """For galleries, on screen and on paper."""
+
+    @abstractmethod
+    def table_rows(self, samples: np.ndarray) -> np.ndarray:
+        """The samples in a form that reads back right from one CSV row each."""
+
+    @abstractmethod
+    def copies(self, samples: np.ndarray) -> Copies:
+        """Pairs of samples that are copies of one another."""
+
+    @abstractmethod
+    def copies_among(self, samples: np.ndarray, queries: np.ndarray, among: np.ndarray) -> Copies:
+        """For each query that has one, a sample of `among` that it is a copy of."""
+
+    def suited(self, settings: Normalise, dataset: Dataset) -> Normalise:
+        """The settings, with whatever they leave to the data set filled in."""
+        return settings
+
+    def normalised(self, samples: np.ndarray, settings: Normalise) -> np.ndarray:
+        """What a representation is given."""
+        return samples
+
+    def normalisation_steps(self, sample: np.ndarray, settings: Normalise, nudge: Nudge) -> Steps:
+        """The pictures on the way to `normalised` for one sample, if there are any."""
+        return []
+
+    def packed(self, samples: np.ndarray) -> dict[str, np.ndarray]:
+        """As plain arrays. Samples of unequal sizes are laid end to end, with their `shapes`."""
+        if samples.dtype != object:
+            return {"samples": samples}
+        flat = [sample.ravel() for sample in samples] or [np.empty(0, np.uint8)]
+        shapes = np.array([sample.shape for sample in samples], np.int64)
+        return {"samples": np.concatenate(flat), "shapes": shapes.reshape(-1, 2)}
+
+    def unpacked(self, arrays: Mapping[str, np.ndarray]) -> np.ndarray:
+        """The reverse of `packed`. It raises ValueError for arrays that cannot be right."""
+        samples = arrays["samples"]
+        if samples.size and not self.holds(samples.dtype):
+            raise ValueError(f"{self.plural} of type {samples.dtype}")
+        if "shapes" not in arrays:
+            if samples.ndim != 3:
+                raise ValueError(f"{self.plural} of shape {samples.shape}")
+            return samples
+        shapes = arrays["shapes"]
+        pieces = np.split(samples, shapes.prod(1).cumsum())
+        return stack([piece.reshape(shape) for piece, shape in zip(pieces, shapes)])

@@ -1,0 +1,121 @@
+"""Pictures: uint8 [row, column], with 0 for paper and 255 for full ink."""
+
+import math
+from collections import Counter
+
+import numpy as np
+
+from workbench.algorithms.copies import Copies, picture_copies, picture_copies_among
+from workbench.algorithms.ink import dark_border_share, ink_of
+from workbench.algorithms.normalise import Steps, normalisation_steps, normalise_all, nudged
+from workbench.algorithms.pixels import flattened, to_bytes
+from workbench.core.dataset import Dataset
+from workbench.core.errors import NoInk, WorkbenchError
+from workbench.core.samples import SampleList
+from workbench.core.spec import Normalise, SuitedNormalise
+from workbench.kinds.base import Kind, Nudge, Thumbnail
+
+_SMALLEST_SQUARE = 4 * 4  # a shorter row of numbers is no flattened picture
+_NARROWEST = 8  # a table with fewer columns is a series of several channels
+_OWN_SIZES = (8, 128)  # the bounds on "the data set's own size"
+_SIZES_LOOKED_AT = 1000
+
+
+def is_square(count: int) -> bool:
+    """Whether so many numbers make a square picture."""
+    return count >= _SMALLEST_SQUARE and math.isqrt(count) ** 2 == count
+
+
+class PictureKind(Kind):
+    name = "image"
+    plural = "pictures"
+    default_preset = "contour-dtw"
+    best_preset = "elastic"
+    has_ink = True
+    column_stem = "pixel"
+
+    def resembles(self, values: SampleList) -> bool:
+        first = values[0]
+        if first.ndim == 1:
+            return isinstance(values, np.ndarray) and is_square(first.size)
+        return first.ndim > 2 or min(first.shape) >= _NARROWEST
+
+    def validated(self, values: SampleList) -> SampleList:
+        if isinstance(values, np.ndarray):
+            return _as_ink(values)
+        return [_as_ink(sample[None])[0] for sample in values]
+
+    def holds(self, dtype: np.dtype) -> bool:
+        return dtype == np.uint8
+
+    def describe(self, shape: tuple[int, ...] | None) -> str:
+        return f"pictures of {shape[1]}×{shape[0]}" if shape else "pictures of various sizes"
+
+    def thumbnail(self, sample: np.ndarray) -> Thumbnail:
+        return Thumbnail(sample, ink=sample)
+
+    def table_rows(self, samples: np.ndarray) -> np.ndarray:
+        if samples.ndim == 3 and samples.shape[1] == samples.shape[2]:
+            return samples
+        return normalise_all(samples, Normalise())  # a row has to be a square of one size
+
+    def copies(self, samples: np.ndarray) -> Copies:
+        return picture_copies(samples)
+
+    def copies_among(self, samples: np.ndarray, queries: np.ndarray, among: np.ndarray) -> Copies:
+        return picture_copies_among(samples, queries, among)
+
+    def suited(self, settings: Normalise, dataset: Dataset) -> Normalise:
+        needs_the_data = settings.size is None or settings.frame == "whole"
+        if not (needs_the_data and len(dataset)):
+            return settings
+        references = np.flatnonzero(~dataset.test | dataset.test.all())[:_SIZES_LOOKED_AT]
+        shapes = [dataset.store[position].shape for position in references]
+        commonest, count = Counter(shapes).most_common(1)[0]
+        own_size = np.clip(np.median(np.max(shapes, axis=1)), *_OWN_SIZES)
+        values = settings.model_dump()
+        values["size"] = settings.size or int(own_size)
+        values["shape"] = commonest if count > len(shapes) / 2 else None
+        return SuitedNormalise.model_validate(values)
+
+    def normalised(self, samples: np.ndarray, settings: Normalise) -> np.ndarray:
+        pictures = normalise_all(samples, settings)
+        if not pictures.any((1, 2)).all():
+            raise NoInk
+        return pictures
+
+    def normalisation_steps(self, sample: np.ndarray, settings: Normalise, nudge: Nudge) -> Steps:
+        steps = normalisation_steps(sample, settings)
+        if any(nudge):
+            steps.append(("Nudged", nudged(steps[-1][1], *nudge)))
+        if not steps[-1][1].any():
+            raise NoInk
+        return steps
+
+
+def _as_ink(values: np.ndarray) -> np.ndarray:
+    """From [picture, pixel], [picture, row, column] or pictures with colour channels."""
+    if values.ndim == 2:
+        if not is_square(values.shape[1]):
+            raise WorkbenchError(f"{values.shape[1]} numbers a row do not make a square picture")
+        values = values.reshape(len(values), math.isqrt(values.shape[1]), -1)
+    grey = to_bytes(values)
+    if grey.ndim == 4:
+        grey = _without_channels(grey)
+    if grey.ndim != 3:
+        raise WorkbenchError(f"an array of shape {values.shape} does not hold pictures")
+    stride = max(1, len(grey) // 500)
+    if dark_border_share(grey[::stride]).mean() < 0.5:
+        grey = 255 - grey
+    already_ink_on_nothing = np.mean(grey[::stride] <= 2) > 0.25
+    if already_ink_on_nothing:
+        return grey
+    return np.array([ink_of(picture, light_ink=True) for picture in grey])
+
+
+def _without_channels(pictures: np.ndarray) -> np.ndarray:
+    if pictures.shape[3] > 4:  # the channels come first
+        pictures = np.moveaxis(pictures, 1, 3)
+    if pictures.shape[3] == 4:
+        pictures = np.array([flattened(picture) for picture in pictures])
+    return np.rint(pictures.mean(3, dtype=np.float32)).astype(np.uint8)

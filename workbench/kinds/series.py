@@ -1,0 +1,55 @@
+"""Series: float [time, channel], of any lengths."""
+
+import numpy as np
+
+from workbench.algorithms.copies import Copies, series_copies, series_copies_among
+from workbench.core.errors import WorkbenchError
+from workbench.core.samples import SampleList
+from workbench.core.series import SeriesBatch
+from workbench.kinds.base import Kind, Thumbnail
+
+
+class SeriesKind(Kind):
+    name = "series"
+    plural = "series"
+    default_preset = "dtw"
+    best_preset = "dtw"
+    has_ink = False
+    column_stem = "t"
+
+    def resembles(self, values: SampleList) -> bool:
+        return True
+
+    def validated(self, values: SampleList) -> SampleList:
+        batch = SeriesBatch.of([_without_padding(series) for series in values])
+        return [batch.one(place) for place in range(len(batch))]
+
+    def holds(self, dtype: np.dtype) -> bool:
+        return dtype != np.uint8
+
+    def describe(self, shape: tuple[int, ...] | None) -> str:
+        return f"series of {shape[0]} points" if shape else "series of various lengths"
+
+    def thumbnail(self, sample: np.ndarray) -> Thumbnail:
+        values = sample[:, 0]
+        heights = (values - values.min()) / (np.ptp(values) or 1)
+        times = np.linspace(0, 1, len(values))
+        return Thumbnail(sample, curve=np.stack([times, 0.9 - 0.8 * heights], 1))
+
+    def table_rows(self, samples: np.ndarray) -> np.ndarray:
+        if samples[0].shape[1] > 1:
+            raise WorkbenchError("A CSV row holds one channel; save these series as .npz")
+        return samples
+
+    def copies(self, samples: np.ndarray) -> Copies:
+        return series_copies(samples)
+
+    def copies_among(self, samples: np.ndarray, queries: np.ndarray, among: np.ndarray) -> Copies:
+        return series_copies_among(samples, queries, among)
+
+
+def _without_padding(series: np.ndarray) -> np.ndarray:
+    """The UCR archive pads shorter series with NaN."""
+    missing = np.isnan(series.reshape(len(series), -1)).all(1)
+    present = np.flatnonzero(~missing)
+    return series[: present[-1] + 1] if len(present) else series

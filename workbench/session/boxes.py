@@ -1,0 +1,160 @@
+"""Changing a page's boxes. The work runs in order, and lands on the page as that is by then."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from typing import Any
+
+from workbench.core.document import Document, ScanPage
+from workbench.core.page import Box, Mark
+from workbench.scan import editing
+from workbench.scan.segment import Score, Surface, reread
+from workbench.session import edits
+from workbench.session.bench import EDIT, Bench
+from workbench.session.jobs import Jobs
+from workbench.session.pages import PreparedPage, layout_of, prepared, scorer_of, with_marks_found
+from workbench.session.scans import Scans
+
+Reshape = Callable[[ScanPage], ScanPage]
+Cut = Callable[[Surface, Score | None], list[Mark]]
+
+
+class Boxes:
+    def __init__(self, bench: Bench, scans: Scans, jobs: Jobs) -> None:
+        self._bench = bench
+        self._scans = scans
+        self._jobs = jobs
+        self._reshapes: dict[str, list[Reshape]] = {}  # asked for but not begun, by page
+
+    def delete_chosen(self) -> None:
+        page = self._scans.page
+        gone = set(self._scans.chosen)
+        if page:
+            kept = [mark for mark in page.marks if mark.box not in gone]
+            self._bench.edit(lambda document: edits.with_marks(document, page.key, kept))
+
+    def remove_page(self) -> None:
+        if page := self._scans.page:
+            self._bench.edit(lambda document: edits.without_page(document, page.key))
+
+    def draw(self, box: Box, instead_of: Collection[Box] = ()) -> None:
+        """It also resizes and merges."""
+        self._swap(instead_of, lambda surface, _: [surface.mark_in(box)])
+
+    def merge_chosen(self) -> None:
+        chosen = self._scans.chosen
+        if len(chosen) > 1:
+            self.draw(editing.enclosing(chosen), chosen)
+
+    def split_chosen(self) -> None:
+        boxes = list(self._scans.chosen)
+
+        def cut(surface: Surface, score: Score | None) -> list[Mark]:
+            return [mark for box in boxes for mark in editing.split_box(surface, box, score)]
+
+        if boxes:
+            self._swap(boxes, cut)
+
+    def _swap(self, old: Collection[Box], cut: Cut) -> None:
+        page = self._scans.page
+        if page is None:
+            return
+        replaced = set(old)
+        at_hand = self._scans.prepared
+        experiment = self._bench.experiment
+
+        def work() -> tuple[Surface, list[Mark]]:
+            surface = prepared(page, at_hand).surface
+            score = scorer_of(experiment)
+            distinct = {mark.box: mark for mark in cut(surface, score)}
+            return surface, reread(list(distinct.values()), score)
+
+        def land(found: tuple[Surface, list[Mark]]) -> None:
+            surface, added = found
+            now = self._bench.document.page(page.key)
+            if now is None or layout_of(now) != layout_of(page):  # the boxes were of another view
+                return
+            self._bench.edit(lambda document: _swapped(document, now, replaced, added, surface))
+            if self._scans.page and self._scans.page.key == page.key:
+                self._scans.choose([mark.box for mark in added])
+
+        self._jobs.after(EDIT, lambda: self._jobs.start(EDIT, work, land, title="Reading the box"))
+
+    def turn(self, degrees: float) -> None:
+        self._reshape(lambda page: editing.turned(page, degrees))
+
+    def crop(self, box: Box) -> None:
+        self._reshape(lambda page: editing.cropped_to(page, box))
+
+    def change_setting(self, name: str, value: Any) -> None:
+        def change(page: ScanPage) -> ScanPage:
+            return replace(page, settings=page.settings.model_copy(update={name: value}))
+
+        self._reshape(change)
+
+    def find_again(self) -> None:
+        self._reshape(lambda page: page)
+
+    def find_again_unasked(self, key: str) -> None:
+        """After the workbench has changed the pipeline by itself. It is no step for undo."""
+        self._jobs.after(EDIT, lambda: self._find(key, [], undoable=False))
+
+    def _reshape(self, change: Reshape) -> None:
+        """Changes that pile up behind a running edit are computed together."""
+        if self._scans.page is None:
+            return
+        key = self._scans.page.key
+        self._reshapes.setdefault(key, []).append(change)
+
+        def begin() -> None:
+            if changes := self._reshapes.pop(key, None):
+                self._find(key, changes, undoable=True)
+
+        self._jobs.after(EDIT, begin)
+
+    def _find(self, key: str, changes: list[Reshape], undoable: bool) -> None:
+        """Find the glyphs on the changed page, and carry the labels over to them."""
+        before = self._bench.document.page(key)
+        if before is None:
+            return
+        page = before
+        for change in changes:
+            page = change(page)
+        at_hand = self._scans.prepared
+        experiment = self._bench.experiment
+
+        def work() -> tuple[ScanPage, PreparedPage]:
+            ready = prepared(page, at_hand)
+            return with_marks_found(page, ready, experiment), ready
+
+        def land(found: tuple[ScanPage, PreparedPage]) -> None:
+            fresh, ready = found
+
+            def carry_over(document: Document) -> Document:
+                now = document.page(key)
+                if now is None:
+                    return document
+                return edits.with_page(document, editing.with_labels_of(now, fresh, ready.surface))
+
+            self._scans.prepared = ready
+            if undoable:
+                self._bench.edit(carry_over)
+            elif self._bench.document.page(key) is before:  # the user has not touched it since
+                self._bench.amend(lambda old: carry_over(old) if before in old.pages else old)
+
+        self._jobs.start(EDIT, work, land, title="Finding the glyphs")
+
+
+def _swapped(
+    document: Document, page: ScanPage, replaced: set[Box], added: list[Mark], surface: Surface
+) -> Document:
+    """A resized box stays what it was. A merged one keeps a label on which the old ones agree."""
+    gone = replaced | {mark.box for mark in added}
+    old = [mark for mark in page.marks if mark.box in gone]
+    shown = edits.marks_as_shown(page, document.dataset)
+    labels = {mark.label for mark in shown if mark.box in gone}
+    if len(added) == 1 and len(old) == 1:
+        added = [replace(added[0], label=old[0].label, sample=old[0].sample)]
+    elif len(added) == 1 and len(labels) == 1:
+        added = [replace(added[0], label=labels.pop())]
+    kept = [mark for mark in page.marks if mark.box not in gone]
+    return edits.with_marks(document, page.key, surface.in_order([*kept, *added]))

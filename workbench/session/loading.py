@@ -1,0 +1,83 @@
+"""Scans become pages of the document, one by one as they are read."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import workbench_resources
+from workbench.algorithms.pixels import flattened
+from workbench.core.document import ScanPage
+from workbench.core.errors import WorkbenchError
+from workbench.io.pictures.decoding import read_pages
+from workbench.session import edits
+from workbench.session.bench import Bench
+from workbench.session.events import Event
+from workbench.session.jobs import JobKind, Jobs, Policy
+from workbench.session.pages import PreparedPage, new_page
+
+Source = Callable[[], Iterator[tuple[str, np.ndarray]]]
+"""Gives the name and the pixels of each of its pages."""
+
+PAGES = JobKind("Reading pages", Policy.IN_ORDER, outlives_document=True)
+EXAMPLE = JobKind("Reading the example page")
+EXAMPLE_PAGE = workbench_resources.ROOT / "reading" / "sample-page.jpg"
+
+
+class PageLoader:
+    def __init__(self, bench: Bench, jobs: Jobs, failed: Event) -> None:
+        self._bench = bench
+        self._jobs = jobs
+        self._failed = failed
+        self.loaded = Event()  # (page, prepared page): the first of those that the user opened
+
+    def load_files(self, paths: Sequence[Path]) -> None:
+        if paths:
+            self._load([partial(_scans_in, path) for path in paths])
+
+    def load_pixels(self, pixels: np.ndarray, name: str) -> None:
+        self._load([lambda: iter([(name, flattened(pixels))])])
+
+    def _load(self, sources: Sequence[Source]) -> None:
+        """A source that fails is reported, and the rest go on."""
+
+        def work() -> None:
+            first = True
+            for source in sources:
+                try:
+                    for name, scan in source():
+                        page, ready = new_page(name, scan, self._bench.experiment)
+                        self._jobs.deliver(self._arrive, page, ready if first else None)
+                        first = False
+                except WorkbenchError as error:
+                    self._jobs.deliver(self._failed, str(error))
+
+        self._jobs.start(PAGES, work)
+
+    def _arrive(self, page: ScanPage, ready: PreparedPage | None) -> None:
+        self._bench.amend(lambda document: edits.with_new_page(document, page))
+        if ready:
+            self.loaded(page, ready)
+
+    def load_example(self) -> None:
+        """It gives way to any page of the user's."""
+        if self._bench.document.pages or self._jobs.busy(PAGES, EXAMPLE):
+            return
+        experiment = self._bench.experiment
+
+        def work() -> ScanPage:
+            name, scan = next(_scans_in(EXAMPLE_PAGE))
+            return new_page(name, scan, experiment)[0]
+
+        def arrive(page: ScanPage) -> None:
+            if not (self._bench.document.pages or self._jobs.busy(PAGES)):
+                self._bench.amend(lambda old: edits.with_new_page(old, page), by_user=False)
+
+        self._jobs.start(EXAMPLE, work, arrive)
+
+
+def _scans_in(path: Path) -> Iterator[tuple[str, np.ndarray]]:
+    for number, pixels in enumerate(read_pages(path), 1):
+        name = path.name if number == 1 else f"{path.name}, page {number}"
+        yield name, pixels

@@ -1,0 +1,212 @@
+"""The ways in: data sets, projects, scans, fonts, and work that is left from a crash."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from workbench.core.dataset import Dataset
+from workbench.core.document import Document, Project, ScanPage, View
+from workbench.core.errors import WorkbenchError
+from workbench.core.spec import PipelineSpec, Protocol
+from workbench.engine.pages.reader import READER_DATA, READER_PRESET
+from workbench.io.datasets.fonts import FontOptions, read_fonts
+from workbench.io.datasets.reading import read_dataset
+from workbench.io.files import Stamp, stamp_of
+from workbench.io.pictures.decoding import is_page_file
+from workbench.io.presets import read_spec
+from workbench.io.projects.archive import is_project, load_project
+from workbench.io.projects.autosaves import Autosave, claim_abandoned
+from workbench.kinds import PICTURES, kind_named
+from workbench.session.bench import OPENING_PROTOCOL, Bench, empty_dataset
+from workbench.session.edits import detached
+from workbench.session.events import Event
+from workbench.session.history import History
+from workbench.session.jobs import Action, JobKind, Jobs, Policy
+from workbench.session.keeping import Keeper
+from workbench.session.loading import PAGES, PageLoader
+from workbench.session.questions import Question
+from workbench.session.saving import Autosaver
+
+OPEN = JobKind("Opening", Policy.IN_ORDER, outlives_document=True)
+READER_SET = JobKind("Opening the references for pages")
+
+Source = str | Path  # a path, or a bundled set's name
+
+
+class Opener:
+    def __init__(
+        self,
+        bench: Bench,
+        jobs: Jobs,
+        loader: PageLoader,
+        keeper: Keeper,
+        autosaver: Autosaver,
+        view: Callable[[], View],
+        failed: Event,
+        asked: Event,
+    ) -> None:
+        self._bench = bench
+        self._jobs = jobs
+        self._loader = loader
+        self._keeper = keeper
+        self._autosaver = autosaver
+        self._view = view
+        self._failed = failed
+        self._asked = asked
+        self.preview: Callable[[Path], object] | None = None
+        """If set, it is handed a data file to show before the file is imported."""
+        self.used = Event()  # (path): for the list of recent files
+        self.suited = Event()  # (page's key): the references were changed to suit that page
+
+    def open(self, sources: Sequence[Source], default: Callable[[], Dataset] | None = None) -> None:
+        """Pictures and PDFs become pages, a project replaces the work, and anything else is data.
+
+        A launch gives a `default`, to open if no data set or project does.
+        """
+
+        def work() -> Action:
+            scans = [Path(source) for source in sources if is_page_file(Path(source))]
+            others = [source for source in sources if Path(source) not in scans]
+            load_scans = partial(self._load_scans, scans)
+            if len(others) > 1:
+                message = f"One data set or project opens at a time, so only {others[0]} does."
+                self._jobs.deliver(self._failed, message)
+            try:
+                if others:
+                    return self._read(others[0], load_scans, previewed=default is None)
+            except WorkbenchError as error:
+                self._jobs.deliver(self._failed, str(error))
+            if default:
+                return partial(self.use_dataset, default(), then=load_scans)
+            return load_scans
+
+        self._jobs.start(OPEN, work, lambda land: land())
+
+    def _read(self, source: Source, then: Action, previewed: bool) -> Action:
+        """On the job's thread. It returns what the session's thread is to do."""
+        path = Path(source).resolve()
+        if is_project(path):
+            stamp = stamp_of(path)
+            return partial(self._use_project, load_project(path), path, stamp, then)
+        if previewed and self.preview and isinstance(source, Path):
+            self._jobs.deliver(self.preview, source)
+            return then
+        return partial(self.use_dataset, read_dataset(source), then=then)
+
+    def _load_scans(self, paths: Sequence[Path]) -> None:
+        self._loader.load_files(paths)
+        for path in paths:
+            self.used(path.resolve())
+
+    def open_example_page(self) -> None:
+        """So that the Scan workspace opens alive. It waits for any data set that is on its way."""
+        self._jobs.after(OPEN, self._loader.load_example)
+
+    def open_fonts(self, sources: Sequence[Path], options: FontOptions) -> None:
+        render = partial(read_fonts, sources, options)
+        self._jobs.start(OPEN, render, self.use_dataset, title="Rendering fonts")
+
+    def new_dataset(self) -> None:
+        self.use_dataset(empty_dataset())
+
+    def use_reader_defaults(self) -> None:
+        use = partial(self.use_dataset, spec=read_spec(READER_PRESET))
+        self._jobs.start(OPEN, partial(read_dataset, READER_DATA), use)
+
+    def use_dataset(
+        self,
+        dataset: Dataset,
+        spec: PipelineSpec | None = None,
+        protocol: Protocol = OPENING_PROTOCOL,
+        then: Action = lambda: None,
+    ) -> None:
+        """Start a new document on this set. The pages come along, and the pipeline if it fits."""
+
+        def proceed() -> None:
+            old = self._bench.history
+            pages = tuple(detached(page, old.present.dataset) for page in old.present.pages)
+            document = Document(dataset, spec or self._spec_for(dataset), protocol, pages)
+            # Without a file, the only saved page is the example, which is nobody's work.
+            examples = old.saved.pages if old.saved and not old.path else ()
+            saved = replace(document, pages=examples)
+            now = self._view()
+            self._switch(History(document, saved), View(now.workspace, page=now.page))
+            if Path(dataset.origin).is_absolute():
+                self.used(Path(dataset.origin))
+            then()
+
+        self._keeper.guard(proceed, keeps_pages=True)
+
+    def _spec_for(self, dataset: Dataset) -> PipelineSpec:
+        if not self._bench.unavailable and self._bench.dataset.kind == dataset.kind:
+            return self._bench.spec
+        return read_spec(kind_named(dataset.kind).default_preset)
+
+    def _use_project(self, project: Project, path: Path, stamp: Stamp, then: Action) -> None:
+        def proceed() -> None:
+            if stamp_of(path) != stamp:  # it was saved again while the user was being asked
+                self._jobs.start(OPEN, lambda: self._read(path, then, False), lambda land: land())
+                return
+            history = History(project.document, project.document)
+            history.path = path
+            history.stamps[path] = stamp
+            self._jobs.cancel(PAGES)
+            self._switch(history, project.view)
+            self.used(path)
+            then()
+
+        self._keeper.guard(proceed)
+
+    def _switch(self, history: History, view: View) -> None:
+        self._bench.open(history, view)
+        self._autosaver.update()
+
+    def offer_recovery(self) -> None:
+        """Offer the newest autosave whose session is gone. It stays until it is saved or discarded."""
+
+        def ask(autosave: Autosave | None) -> None:
+            if autosave:
+                text = "The workbench last ended with unsaved work. Open that work again?"
+                answers: dict[str, Action] = {
+                    "Open": partial(self._recover, autosave),
+                    "Discard": autosave.discard,
+                }
+                self._asked(Question(text, answers, "Ignore"))
+
+        self._jobs.start(OPEN, claim_abandoned, ask)
+
+    def _recover(self, autosave: Autosave) -> None:
+        def proceed(project: Project) -> None:
+            self._jobs.cancel(PAGES)
+            self._autosaver.take_over(autosave, project.document)
+            self._switch(History(project.document, None), project.view)
+
+        def guard(project: Project) -> None:
+            self._keeper.guard(partial(proceed, project))
+
+        self._jobs.start(OPEN, partial(load_project, autosave.path), guard, title="Recovering")
+
+    def suit_the_page(self, page: ScanPage) -> None:
+        """A page of writing is read as `workbench read` would, unless the user has chosen otherwise.
+
+        Those references are MNIST with more at its end, so the document goes on with its ids.
+        """
+
+        def use(dataset: Dataset) -> None:
+            if self._is_as_launched():
+                spec = read_spec(READER_PRESET)
+                self._bench.amend(lambda old: replace(old, dataset=dataset, spec=spec), False)
+                self.suited(page.key)
+
+        if len(page.marks) > 1 and self._is_as_launched():
+            self._jobs.start(READER_SET, partial(read_dataset, READER_DATA), use)
+
+    def _is_as_launched(self) -> bool:
+        history = self._bench.history
+        dataset = self._bench.dataset
+        plain_mnist = dataset.origin == "mnist" and not dataset.edited
+        never_edited = all(document.dataset is dataset for document in history.future)
+        no_ids_given = history.present.next_id == len(dataset)
+        default_pipeline = self._bench.spec == read_spec(PICTURES.default_preset)
+        return all([plain_mnist, never_edited, no_ids_given, default_pipeline, not history.path])
