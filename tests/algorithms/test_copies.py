@@ -1,5 +1,7 @@
 """Copies of pictures and series are linked, and look-alikes are not."""
 
+from functools import partial
+
 import cv2
 import numpy as np
 import pytest
@@ -49,9 +51,9 @@ def affine_copy(picture, rng):
     return posed(picture, turn(rng.uniform(-18, 18)) @ shear @ stretch, rng.uniform(-2, 2, 2))
 
 
-def warped_copy(picture, rng):
+def warped_copy(picture, rng, pixels=0.8):
     fields = gaussian_filter(rng.normal(size=(2, *picture.shape)), (0, 4, 4), mode="wrap")
-    fields *= 0.8 / fields.std(axis=(1, 2), keepdims=True)
+    fields *= pixels / fields.std(axis=(1, 2), keepdims=True)
     y, x = (np.indices(picture.shape) + fields).astype(np.float32)
     return cv2.remap(picture, x, y, cv2.INTER_LINEAR)
 
@@ -83,8 +85,9 @@ def test_turned_sheared_and_stretched_copies_form_their_groups(originals, each):
     assert (copies.pairs[:, 0] < copies.pairs[:, 1]).all()
 
 
-def test_warped_copies_get_doubtful_links_that_do_not_swallow_the_set(originals):
-    pictures, truth = augmented(originals, warped_copy, 8)
+@pytest.mark.parametrize("pixels", [0.3, 0.8])
+def test_warped_copies_get_doubtful_links_that_do_not_swallow_the_set(originals, pixels):
+    pictures, truth = augmented(originals, partial(warped_copy, pixels=pixels), 8)
     copies = picture_copies(pictures)
     certain = copies.pairs[~copies.doubtful]
     assert (truth[certain[:, 0]] == truth[certain[:, 1]]).all()

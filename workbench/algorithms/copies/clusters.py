@@ -18,8 +18,8 @@ Search = Callable[[np.ndarray, np.ndarray, int], Neighbours]
 _CANDIDATES = 8  # neighbours measured for each sample; larger clusters are thinned instead
 _THINNING = 0.35  # the share of a crowd that stays for the next search
 _FEW = 3  # up to this many look-alikes stand apart by chance
-_REFERENCE_CANDIDATES = 24  # enough to see past a query's copies among the references
-_BACKGROUND_RANK = 11  # the candidate that shows how near a mere look-alike comes
+_REFERENCE_CANDIDATES = 24  # the search by vectors misranks some, so measure a good many
+_BACKGROUND_RANK = 7  # the candidate that shows how near a mere look-alike comes
 _BACKGROUND_RATIO = 2.6  # a copy is this many times nearer than that candidate
 _SURE_LENIENCY = 1.35  # a query's link can reach further, since it starts no chain
 

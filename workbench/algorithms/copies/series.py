@@ -16,7 +16,7 @@ from workbench.algorithms.nearest import principal_axes
 from workbench.algorithms.parallel import chunks, parallel_map
 
 # Noise of 0.01 puts two copies about 0.008 apart; the nearest distinct UCR outlines are 0.012 apart.
-_LIMITS = Limits(sure=0.008, few=0.025, many=0.04, isolation=1.55)
+_LIMITS = Limits(sure=0.008, few=0.02, many=0.04, isolation=1.55)
 # One query cannot show that a cluster stands apart, so its copy has to be nearer.
 _QUERY_LIMITS = _LIMITS._replace(few=0.015)
 _FEWEST_POINTS = 8  # shorter series match by chance once offset and scale are free
