@@ -1,4 +1,4 @@
-"""The one way kernels are compiled: serial, free of the GIL, and cached on disk."""
+"""Decorators that compile with numba. Kernels are serial, release the GIL and are cached on disk."""
 
 import sys
 from collections.abc import Callable
@@ -21,9 +21,12 @@ _INLINE = {
 
 
 class _CompileReporter(event.Listener):
+    """Tells the user why the first call of a kernel is slow."""
+
     def on_start(self, compiling: Any) -> None:
         dispatcher = compiling.data["dispatcher"]
-        if dispatcher.targetoptions.get("nogil") and dispatcher.__module__.startswith("workbench"):
+        is_kernel = dispatcher.targetoptions.get("nogil")
+        if is_kernel and dispatcher.__module__.startswith("workbench"):
             report("Compiling the engine, on first use only")
 
     def on_end(self, compiling: Any) -> None:
@@ -35,7 +38,8 @@ event.register("numba:compile", _CompileReporter())
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile for calling from Python."""
-    # Numba checks only a kernel's own file, so name the folder after the files it imports too.
+    # Numba notices changes only in a kernel's own file. A cache folder named after the imported
+    # files too makes a change in an inlined function recompile its callers.
     chosen = numba.config.CACHE_DIR
     base = Path(chosen or Path(function.__code__.co_filename).parent / "__pycache__")
     numba.config.CACHE_DIR = str(base / _source_key(function.__module__)[:12])
@@ -61,6 +65,7 @@ def allocating(function: Callable[..., Any]) -> Any:
 
 @cache
 def _source_key(name: str) -> str:
+    """A digest of a module's source, and of the modules of this package that it imports from."""
     module = sys.modules[name]
     imported = {getattr(value, "__module__", None) or "" for value in vars(module).values()}
     ours = sorted(other for other in imported - {name} if other.startswith(str(__package__)))

@@ -18,10 +18,16 @@ from numba.extending import intrinsic, models, overload, register_model
 from workbench.algorithms.jit import allocating, inlined
 
 LANES = 64
-_FUSABLE = ["contract", "nsz"]  # for wide lanes only: a lone chain of fused steps waits longer
+_CACHE_LINE = 64  # bytes
+# LLVM's fast-math flags. Fusing a multiply and an add speeds up wide vectors, but slows a single
+# lane, where each step waits for the one before.
+_WIDE_FLAGS = ["contract", "nsz"]
+_SINGLE_FLAGS = ["nsz"]
 
 
 class Lanes(types.Type):
+    """The numba type of one vector. Vectors support +, −, * and /, lane by lane."""
+
     def __init__(self, dtype: Any) -> None:
         self.dtype = dtype
         self.width = LANES if dtype == types.float32 else 1
@@ -43,6 +49,8 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 @intrinsic
 def width(_: Any, array: Any) -> Any:
+    """The number of lanes in the vectors of `array`: 64 for float32, 1 for float64."""
+
     def emit(context: Any, _builder: Any, _signature: Any, _args: Any) -> Any:
         return context.get_constant(types.intp, Lanes(array.dtype).width)
 
@@ -51,6 +59,8 @@ def width(_: Any, array: Any) -> Any:
 
 @intrinsic
 def load(_: Any, array: Any, position: Any) -> Any:
+    """Vector number `position` of `array`. Bounds are not checked."""
+
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, signature, args), align=4)
 
@@ -59,6 +69,8 @@ def load(_: Any, array: Any, position: Any) -> Any:
 
 @intrinsic
 def store(_: Any, array: Any, position: Any, value: Any) -> Any:
+    """Write `value` as vector number `position` of `array`. Bounds are not checked."""
+
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.store(args[2], _address(context, builder, signature, args), align=4)
 
@@ -72,15 +84,16 @@ def splat(_: Any, like: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         vector = context.get_value_type(signature.return_type)
         first = builder.insert_element(vector(ir.Undefined), args[1], ir.IntType(32)(0))
-        return builder.shuffle_vector(
-            first, first, ir.VectorType(ir.IntType(32), vector.count)(None)
-        )
+        all_from_first = ir.VectorType(ir.IntType(32), vector.count)(None)
+        return builder.shuffle_vector(first, first, all_from_first)
 
     return Lanes(like.dtype)(like, like.dtype), emit
 
 
 @intrinsic
 def where_less(_: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """Lane by lane, `then` where a < b and `otherwise` elsewhere."""
+
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         return builder.select(builder.fcmp_ordered("<", args[0], args[1]), args[2], args[3])
 
@@ -100,6 +113,8 @@ def less(_: Any, a: Any, b: Any) -> Any:
 
 @intrinsic
 def lowest_lane(_: Any, bits: Any) -> Any:
+    """The lane of the lowest bit that is set in a result of `less`."""
+
     def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
         return builder.cttz(args[0], ir.IntType(1)(0))
 
@@ -107,14 +122,15 @@ def lowest_lane(_: Any, bits: Any) -> Any:
 
 
 def _unary(name: str) -> Any:
+    """A function of one vector that applies the LLVM intrinsic `name` to each lane."""
+
     @intrinsic
     def apply(_: Any, value: Any) -> Any:
         def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
             full_name = f"llvm.{name}.v{value.width}f{value.dtype.bitwidth}"
             kind = ir.FunctionType(args[0].type, [args[0].type])
-            return builder.call(
-                cgutils.get_or_insert_function(builder.module, kind, full_name), args
-            )
+            function = cgutils.get_or_insert_function(builder.module, kind, full_name)
+            return builder.call(function, args)
 
         return value(value), emit
 
@@ -122,10 +138,13 @@ def _unary(name: str) -> Any:
 
 
 def _binary(symbol: Callable[..., Any], instruction: str) -> None:
+    """Make the operator `symbol` work on two vectors, by the LLVM `instruction`."""
+
     @intrinsic
     def apply(_: Any, a: Any, b: Any) -> Any:
         def emit(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-            return getattr(builder, instruction)(*args, flags=_FUSABLE if a.width > 1 else ["nsz"])
+            flags = _WIDE_FLAGS if a.width > 1 else _SINGLE_FLAGS
+            return getattr(builder, instruction)(*args, flags=flags)
 
         return a(a, a), emit
 
@@ -134,7 +153,8 @@ def _binary(symbol: Callable[..., Any], instruction: str) -> None:
         return (lambda a, b: apply(a, b)) if isinstance(a, Lanes) else None
 
 
-absolute, root = _unary("fabs"), _unary("sqrt")
+absolute = _unary("fabs")
+root = _unary("sqrt")
 _binary(operator.add, "fadd")
 _binary(operator.sub, "fsub")
 _binary(operator.mul, "fmul")
@@ -143,17 +163,24 @@ _binary(operator.truediv, "fdiv")
 
 @inlined
 def minimum(a: Any, b: Any) -> Any:
+    """The smaller of two vectors, lane by lane."""
     return where_less(a, b, a, b)
 
 
 @allocating
 def scratch(like: np.ndarray, vectors: int) -> np.ndarray:
-    """Room for so many vectors, starting on a cache line: a straddling load costs double."""
-    raw = np.empty(vectors * width(like) + 16, like.dtype)
-    return raw[(64 - np.intp(raw.ctypes.data) % 64) % 64 // raw.itemsize :]
+    """An uninitialised array of the type of `like`, with room for so many vectors.
+
+    It starts on a cache line, because a load that straddles two lines costs double.
+    """
+    spare = _CACHE_LINE // 4  # a cache line of the smaller type, float32
+    raw = np.empty(vectors * width(like) + spare, like.dtype)
+    bytes_to_skip = (_CACHE_LINE - np.intp(raw.ctypes.data) % _CACHE_LINE) % _CACHE_LINE
+    return raw[bytes_to_skip // raw.itemsize :]
 
 
 @inlined
 def fill(array: np.ndarray, vectors: int, value: float) -> None:
+    """Set every lane of the first `vectors` vectors of `array` to `value`."""
     for position in range(vectors):
         store(array, position, splat(array, value))

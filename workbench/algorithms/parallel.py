@@ -1,4 +1,4 @@
-"""Chunks of GIL-free work on all cores, with progress and cancelling between chunks."""
+"""Runs work that releases the GIL on all cores, with progress and cancelling between items."""
 
 import os
 import threading
@@ -23,23 +23,29 @@ def _pool(_process: int) -> ThreadPoolExecutor:
 
 
 def chunks(count: int, size: int) -> list[slice]:
+    """Slices of `size` items that cover range(count). The last may be shorter."""
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
 def parallel_map(
     work: Callable[[Item], Result], items: Sequence[Item], what: str = ""
 ) -> list[Result]:
-    """`map` in order. The caller works too, so a quick job never queues behind a long one."""
-    results: list[Any] = [None] * len(items)
-    tickets = iter(range(len(items)))
-    stopped = threading.Event() if len(items) > 1 else None
-    if stopped is None:
+    """`[work(item) for item in items]` on several threads, with progress reported as `what`.
+
+    The calling thread works too, so a quick job never queues behind a long one. A call from
+    inside `work` takes no further threads. The first exception stops the remaining items.
+    """
+    if len(items) <= 1:
         return [work(item) for item in items]
+    results: list[Any] = [None] * len(items)
+    unclaimed = iter(range(len(items)))  # shared, so each index goes to one thread
+    stopped = threading.Event()
 
     def drain() -> None:
-        nested, _state.busy = getattr(_state, "busy", False), True
+        was_busy = _is_busy()
+        _state.busy = True
         try:
-            for index in tickets:
+            for index in unclaimed:
                 if stopped.is_set():
                     return
                 report(what, index, len(items))
@@ -48,12 +54,17 @@ def parallel_map(
             stopped.set()
             raise
         finally:
-            _state.busy = nested
+            _state.busy = was_busy
 
-    spare = 0 if getattr(_state, "busy", False) else min(THREADS, len(items)) - 1
-    helpers = [_pool(os.getpid()).submit(drain) for _ in range(spare)]
+    spare_threads = 0 if _is_busy() else min(THREADS, len(items)) - 1
+    helpers = [_pool(os.getpid()).submit(drain) for _ in range(spare_threads)]
     drain()
     for helper in helpers:
-        if not helper.cancel():
+        if not helper.cancel():  # it has started, so wait for it
             helper.result()
     return results
+
+
+def _is_busy() -> bool:
+    """Whether this thread is already working for a `parallel_map`."""
+    return getattr(_state, "busy", False)

@@ -1,4 +1,4 @@
-"""The variants of DTW, and the changes to the series that some of them amount to."""
+"""The options of DTW, and the preparation of series that some of them need."""
 
 from functools import cached_property, lru_cache
 from typing import Any, Literal
@@ -13,6 +13,8 @@ from workbench.core.series import SeriesBatch
 
 
 class DtwOptions(Parameters):
+    """The options of DTW, each described in full by `workbench.dtw_matrix`."""
+
     radius: int | None = parameter(
         None, "Sakoe-Chiba band: allow |i − j| ≤ radius, widened by the difference in length.", 0
     )
@@ -38,20 +40,24 @@ class DtwOptions(Parameters):
 
     @cached_property
     def rules(self) -> Rules:
+        """These options in the form that the compiled kernels take."""
         return Rules(
-            COSTS.index(self.cost),
-            self.period,
-            self.steps == "symmetric2",
-            -1 if self.radius is None else min(self.radius, limits.SERIES_LENGTH),
-            self.itakura or 0.0,
-            self.slope_limit or 0,
-            -1.0 if self.weight is None else self.weight,
-            self.cyclic,
-            self.normalise,
+            cost=COSTS.index(self.cost),
+            period=self.period,
+            doubled=self.steps == "symmetric2",
+            radius=-1 if self.radius is None else min(self.radius, limits.SERIES_LENGTH),
+            itakura=self.itakura or 0.0,
+            slope_limit=self.slope_limit or 0,
+            weight=-1.0 if self.weight is None else self.weight,
+            cyclic=self.cyclic,
+            normalise=self.normalise,
         )
 
     def prepared(self, batch: SeriesBatch) -> list[SeriesBatch]:
-        """What is really warped: one batch, or one for each independent channel."""
+        """The series as the kernels compare them: as slopes, or wrapped angles, if so chosen.
+
+        The list holds one batch, or one for each channel if channels are warped independently.
+        """
         circular = self.cost == "circular"
         if self.derivative:
             batch = derivative(batch, self.period if circular else None)
@@ -63,6 +69,7 @@ class DtwOptions(Parameters):
 
 
 def options_from(radius: int | None, others: dict[str, Any]) -> DtwOptions:
+    """Validate the keyword options of a public function. Recent results are cached."""
     try:
         return _validated(radius, **others) if others else _validated(radius)
     except TypeError as error:
@@ -75,6 +82,7 @@ def _validated(radius: int | None, **others: Any) -> DtwOptions:
 
 
 def require_same_channels(query: np.ndarray, reference: np.ndarray) -> None:
+    """Raise unless two [time, channel] arrays have the same number of channels."""
     if query.shape[1] != reference.shape[1]:
         raise WorkbenchError(
             f"Cannot warp {query.shape[1]} channels onto {reference.shape[1]}; "
@@ -83,14 +91,23 @@ def require_same_channels(query: np.ndarray, reference: np.ndarray) -> None:
 
 
 def derivative(batch: SeriesBatch, period: float | None = None) -> SeriesBatch:
-    """Keogh and Pazzani's estimate. Each end repeats its neighbour, so lengths are kept."""
+    """The slope at each point, by Keogh and Pazzani's estimate. Lengths are kept.
+
+    With a `period`, the values are angles and each step is taken the shorter way round.
+    """
     steps = np.diff(batch.values, axis=0, prepend=batch.values[:1], append=batch.values[-1:])
     if period:
         steps = (steps + period / 2) % period - period / 2
     slopes = 0.75 * steps[:-1] + 0.25 * steps[1:]
-    first, last, lengths = batch.offsets[:-1], batch.offsets[1:] - 1, batch.lengths
-    long, pair = lengths > 2, lengths == 2
-    slopes[first[long]], slopes[last[long]] = slopes[first[long] + 1], slopes[last[long] - 1]
-    slopes[first[pair]] = slopes[last[pair]] = steps[last[pair]]
+
+    # The estimate needs a point on either side, so each end copies its neighbour's slope.
+    first = batch.offsets[:-1]
+    last = batch.offsets[1:] - 1
+    lengths = batch.lengths
+    long = lengths > 2
+    slopes[first[long]] = slopes[first[long] + 1]
+    slopes[last[long]] = slopes[last[long] - 1]
+    two_points = lengths == 2
+    slopes[first[two_points]] = slopes[last[two_points]] = steps[last[two_points]]
     slopes[first[lengths == 1]] = 0
     return SeriesBatch(slopes, batch.offsets)
