@@ -1,3 +1,5 @@
+"""`workbench align`: compare two glyphs or series."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -30,7 +32,8 @@ def align(
     common.require_new(out, (".svg", ".pdf", ".png", ".csv", ".npz"), a, b)
     draw_offscreen()
     with showing_progress():
-        page = evidence_pages(compare_pair(a, b, pipeline, parsed(settings)), ViewOptions())[0]
+        evidence = compare_pair(a, b, pipeline, parsed(settings))
+        page = evidence_pages(evidence, ViewOptions())[0]
         if out:
             save_page(page, out)
     if page.note:

@@ -1,3 +1,5 @@
+"""`workbench fonts`: make a data set from font files."""
+
 from pathlib import Path
 from typing import Annotated
 

@@ -1,3 +1,5 @@
+"""`workbench plugins`: list the presets and the plugins."""
+
 import inspect
 
 from workbench.cli import common
@@ -36,7 +38,10 @@ def plugins(as_json: common.Json = False) -> None:
     print("Presets")
     print_table(([f"  {name}", text] for name, text in presets.items()), left=(0, 1))
     for entry, ((stage, name), kind) in zip(listed, stages.items()):
-        print(f"\n{stage} {name}".rstrip() + f": {entry['doc']}")
+        heading = f"{stage} {name}" if name else stage
+        print(f"\n{heading}: {entry['doc']}")
         for info in kind.declared():
+            default = str(info.default).lower()
             choices = f" ({' | '.join(map(str, info.choices))})" if info.choices else ""
-            print(f"  {stage}.{info.name}={str(info.default).lower()}{choices}\n      {info.doc}")
+            print(f"  {stage}.{info.name}={default}{choices}")
+            print(f"      {info.doc}")

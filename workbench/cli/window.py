@@ -1,3 +1,5 @@
+"""`workbench` and `workbench open`: open the window."""
+
 from typing import Annotated
 
 import typer
@@ -7,6 +9,7 @@ from workbench.cli.common import app
 
 @app.callback(invoke_without_command=True)
 def start(context: typer.Context) -> None:
+    """Open an empty window if no command is given."""
     if context.invoked_subcommand is None:
         open_window([])
 

@@ -6,6 +6,8 @@ class WorkbenchError(ValueError):
 
 
 class NoInk(WorkbenchError):
+    """A picture is blank, so there is no glyph to work on."""
+
     def __init__(self, message: str = "No ink") -> None:
         super().__init__(message)
 
@@ -15,7 +17,7 @@ class Cancelled(BaseException):
 
 
 def describe(error: BaseException) -> str:
-    """One line for a person; an unexpected error keeps its type, which is often half the cause."""
+    """An error as one line for the user. An unexpected error is prefixed with its type."""
     if isinstance(error, WorkbenchError):
         return str(error)
     if isinstance(error, OSError) and error.strerror:

@@ -1,4 +1,4 @@
-"""Typed evidence. Views dispatch on these types, so any plugin that returns one gets its view."""
+"""What a plugin can show about a decision. Each type has a view, whichever plugin returns it."""
 
 from dataclasses import dataclass
 
@@ -9,6 +9,8 @@ from workbench.core.series import Series
 
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
+    """The base of all evidence. Pieces that have the same title share a tab."""
+
     title: str = ""  # of its tab; each type has a default
     illustrates: bool = False  # True where it played no part in the decision
 
@@ -20,9 +22,9 @@ class Warping:
     channels: tuple[int, ...]  # those that were warped together
     distance: float
     path: np.ndarray  # [step, 2]; empty if the constraints leave none
-    step_costs: np.ndarray
-    distance_matrix: np.ndarray
-    cost_matrix: np.ndarray
+    step_costs: np.ndarray  # what each step of the path adds
+    distance_matrix: np.ndarray  # [query point, reference point]: the local cost
+    cost_matrix: np.ndarray  # the least summed cost up to each cell
     stride: int
     band: np.ndarray  # [row, 2]: first and last allowed column
     shift: int  # cyclic: the reference was started at this point
@@ -30,6 +32,8 @@ class Warping:
 
 @dataclass(frozen=True)
 class Alignment(Evidence):
+    """Two series, and how DTW matched their points. Make one with `workbench.plugin.align`."""
+
     query: Series
     reference: Series
     warpings: tuple[Warping, ...]  # one, or one a channel if they were warped independently
@@ -38,7 +42,7 @@ class Alignment(Evidence):
 
 @dataclass(frozen=True)
 class PixelDifference(Evidence):
-    """Both pictures are floats from 0 to 1."""
+    """Two pictures compared pixel by pixel. Both are floats from 0 to 1, of one shape."""
 
     query: np.ndarray
     reference: np.ndarray
@@ -48,6 +52,8 @@ class PixelDifference(Evidence):
 
 @dataclass(frozen=True)
 class Table(Evidence):
+    """Rows of text and numbers under named columns."""
+
     columns: tuple[str, ...]
     rows: tuple[tuple[str | int | float, ...], ...]
     caption: str = ""
@@ -56,16 +62,21 @@ class Table(Evidence):
 
 @dataclass(frozen=True)
 class PictureWall(Evidence):
+    """Pictures of one size in a grid, each with a caption, such as the templates of the classes."""
+
     pictures: np.ndarray  # [picture, row, column], floats from 0 to 1
     captions: tuple[str, ...]
-    caption: str = ""
-    marked: tuple[int, ...] = ()
+    caption: str = ""  # of the whole wall
+    marked: tuple[int, ...] = ()  # the pictures that get a frame
     signed: bool = False  # the pictures run from -1 to 1
 
 
 @dataclass(frozen=True)
 class Contributions(Evidence):
-    """The winner's lead over its rival is `values.sum() + bias`. All three are pictures."""
+    """What each pixel added to the winner's lead over its rival, which is `values.sum() + bias`.
+
+    `query`, `weights` and `values` are pictures of one shape. `winner` and `rival` name classes.
+    """
 
     query: np.ndarray
     weights: np.ndarray
@@ -79,8 +90,8 @@ class Contributions(Evidence):
 class Projection(Evidence):
     """References and the query in a plane."""
 
-    points: np.ndarray
-    labels: np.ndarray
+    points: np.ndarray  # [reference, (x, y)]
+    labels: np.ndarray  # [reference]: indices into `classes`
     classes: tuple[str, ...]
     samples: np.ndarray  # a model gives places among its references; the engine renumbers them
     query: np.ndarray
@@ -88,6 +99,8 @@ class Projection(Evidence):
 
 @dataclass(frozen=True)
 class Persistence:
+    """The bars of one glyph, with the points or the picture that they were computed from."""
+
     bars: np.ndarray  # [bar, (dimension, birth, death)], longest first within each dimension
     points: np.ndarray | None = None  # Rips: the (row, column) cloud
     picture: np.ndarray | None = None  # cubical: the ink
@@ -95,6 +108,8 @@ class Persistence:
 
 @dataclass(frozen=True)
 class Barcode(Evidence):
+    """The topology of a glyph and its reference. Make one with `workbench.plugin.barcode`."""
+
     complex_kind: str  # rips or cubical
     glyphs: tuple[Persistence, ...]  # the query, then its reference if it has one
     scale: float | None = None  # at which the decision read it

@@ -17,6 +17,8 @@ def parameter(default: Any, doc: str, low: float | None = None, high: float | No
 
 @dataclass(frozen=True)
 class ParameterInfo:
+    """One declared parameter, as forms and listings need it."""
+
     name: str
     kind: str  # boolean, integer, number or string
     default: Any
@@ -24,23 +26,26 @@ class ParameterInfo:
     low: float | None
     high: float | None
     choices: tuple[str, ...]
-    optional: bool
+    optional: bool  # it may be None
 
 
 class Parameters(BaseModel):
+    """An immutable set of validated values. Subclasses declare each field with `parameter`."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
 
     @field_validator("*", mode="before")
     @classmethod
     def _read_none(cls, value: Any, info: Any) -> Any:
         """TOML and the command line have no null, so an optional parameter takes "none"."""
-        takes_none = type(None) in getattr(
-            cls.model_fields[info.field_name].annotation, "__args__", ()
-        )
-        return None if takes_none and isinstance(value, str) and value.lower() == "none" else value
+        annotation = cls.model_fields[info.field_name].annotation
+        is_optional = type(None) in getattr(annotation, "__args__", ())
+        says_none = isinstance(value, str) and value.lower() == "none"
+        return None if is_optional and says_none else value
 
     @classmethod
     def checked(cls, values: Mapping[str, Any], stage: str) -> Self:
+        """Validate `values`. The first bad one raises a `WorkbenchError` that names `stage.name`."""
         try:
             return cls.model_validate(dict(values))
         except ValidationError as error:
@@ -54,20 +59,21 @@ class Parameters(BaseModel):
     @classmethod
     @cache
     def declared(cls) -> list[ParameterInfo]:
+        """The parameters of this class, in the order of their declaration."""
         found = []
         for name, schema in cls.model_json_schema().get("properties", {}).items():
             options = schema.get("anyOf", [schema])
             main = options[0]
             found.append(
                 ParameterInfo(
-                    name,
-                    main.get("type", "string"),
-                    schema.get("default"),
-                    schema.get("description", ""),
-                    main.get("minimum"),
-                    main.get("maximum"),
-                    tuple(main.get("enum", ())),
-                    any(option.get("type") == "null" for option in options),
+                    name=name,
+                    kind=main.get("type", "string"),
+                    default=schema.get("default"),
+                    doc=schema.get("description", ""),
+                    low=main.get("minimum"),
+                    high=main.get("maximum"),
+                    choices=tuple(main.get("enum", ())),
+                    optional=any(option.get("type") == "null" for option in options),
                 )
             )
         return found

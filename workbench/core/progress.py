@@ -1,4 +1,8 @@
-"""Progress and cancelling. The watcher is ambient, so no signature has to carry it."""
+"""Progress and cancelling.
+
+Long work calls `report`, which passes the news to the watcher that `watched_by` installed. The
+watcher is kept in a context variable, so functions need no argument for it.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,6 +16,7 @@ _watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 @contextmanager
 def watched_by(watcher: Watcher | None) -> Iterator[None]:
+    """Send the reports made inside the block to `watcher`, or nowhere if it is None."""
     token = _watcher.set(watcher)
     try:
         yield
@@ -21,13 +26,14 @@ def watched_by(watcher: Watcher | None) -> Iterator[None]:
 
 def report(what: str = "", done: int = 0, total: int = 0) -> None:
     """Say how far the work is (total 0: unknown). With no text, only offer a moment to cancel."""
-    if watcher := _watcher.get():
+    watcher = _watcher.get()
+    if watcher:
         watcher(what, done, total)
 
 
 @contextmanager
 def portion(start: int, stop: int, whole: int) -> Iterator[None]:
-    """What is reported inside covers start..stop of a larger job."""
+    """Rescale the progress reported inside the block to steps start..stop of `whole` steps."""
     outer = _watcher.get()
 
     def scaled(what: str, done: int, total: int) -> None:

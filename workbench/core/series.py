@@ -1,4 +1,4 @@
-"""Series: one with its place on a glyph, or many of any lengths in one array."""
+"""`Series` is one series with its place on a glyph; `SeriesBatch` packs many into one array."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,10 +15,10 @@ _FLOAT64 = np.dtype(np.float64)
 
 @dataclass(frozen=True)
 class Series:
-    """`values` is [time, channel]. The rest says where on the glyph each step lies."""
+    """One series. `values` is [time, channel]; the other fields tell the views how to draw it."""
 
     values: np.ndarray
-    channels: tuple[str, ...] = ()
+    channels: tuple[str, ...] = ()  # their names
     points: np.ndarray | None = None  # [time, 2]: row and column in `picture`
     parts: np.ndarray | None = None  # [time]: 0 the outline, 1, 2… detached strokes, < 0 holes
     picture: np.ndarray | None = None  # when it is not the normalised glyph
@@ -27,14 +27,20 @@ class Series:
 
 @dataclass(frozen=True)
 class SeriesBatch:
-    """Series `i` is `values[offsets[i]:offsets[i + 1]]`, a [time, channel] array."""
+    """Many series of any lengths, end to end in one array.
+
+    Series `i` is `values[offsets[i]:offsets[i + 1]]`, a [time, channel] array.
+    """
 
     values: np.ndarray
     offsets: np.ndarray
 
     @classmethod
     def of(cls, series: Any, what: str = "series") -> "SeriesBatch":
-        """From a [series, time(, channel)] array or a ragged list, checked."""
+        """Check and pack a [series, time] or [series, time, channel] array, or a list of series.
+
+        `what` names the input in error messages.
+        """
         if isinstance(series, SeriesBatch):
             return series
         if isinstance(series, np.ndarray) and series.dtype != object:
@@ -43,9 +49,9 @@ class SeriesBatch:
                     f"The {what} must be a non-empty [series, time] or [series, time, channel] "
                     f"array, not one of shape {series.shape}"
                 )
-            count, length = series.shape[:2]
-            values = series.reshape(count * length, -1)
-            offsets = np.arange(0, count * length + 1, length)
+            count, longest = series.shape[:2]
+            values = series.reshape(count * longest, -1)
+            offsets = np.arange(0, count * longest + 1, longest)
         else:
             items = [_shaped(item, what) for item in series]
             if not items:
@@ -53,29 +59,36 @@ class SeriesBatch:
             if len({item.shape[1] for item in items}) > 1:
                 raise WorkbenchError(f"The {what} differ in their number of channels")
             lengths = [len(item) for item in items]
-            values, offsets, length = np.concatenate(items), np.cumsum([0, *lengths]), max(lengths)
-        limits.require_within(length, limits.SERIES_LENGTH, "points in a series")
+            values = np.concatenate(items)
+            offsets = np.cumsum([0, *lengths])
+            longest = max(lengths)
+        limits.require_within(longest, limits.SERIES_LENGTH, "points in a series")
         values = _floats(values, what)
-        if not (float(values.min()) > -LARGEST_VALUE and float(values.max()) < LARGEST_VALUE):
+        in_range = float(values.min()) > -LARGEST_VALUE and float(values.max()) < LARGEST_VALUE
+        if not in_range:  # NaN fails both comparisons
             raise not_finite(what)
         return cls(values, offsets)
 
     @classmethod
     def join(cls, batches: Sequence["SeriesBatch"]) -> "SeriesBatch":
+        """One batch with the series of all `batches`, in order."""
         lengths = np.concatenate([[0], *(batch.lengths for batch in batches)])
         return cls(np.concatenate([batch.values for batch in batches]), lengths.cumsum())
 
     @property
     def lengths(self) -> np.ndarray:
+        """The number of points in each series."""
         return self.offsets[1:] - self.offsets[:-1]
 
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
     def one(self, index: int) -> np.ndarray:
+        """One series, as a [time, channel] view of `values`."""
         return self.values[self.offsets[index] : self.offsets[index + 1]]
 
     def __getitem__(self, which: slice | np.ndarray) -> "SeriesBatch":
+        """A batch of some of the series, by indices, a mask, or a slice (whose step is ignored)."""
         if isinstance(which, slice):
             start, stop, _ = which.indices(len(self))
             offsets = self.offsets[start : stop + 1]
@@ -89,21 +102,26 @@ class SeriesBatch:
 def one_series(series: Any, what: str = "series") -> np.ndarray:
     """A float64 [time, channel] array. Its values are left for the caller to check."""
     # Aligning a short pair takes a microsecond, so the usual input skips every conversion.
-    ready = type(series) is np.ndarray and series.dtype is _FLOAT64 and series.flags.carray
-    if ready and 0 < series.size <= limits.SERIES_LENGTH and 0 < series.ndim < 3:
-        return series if series.ndim == 2 else series[:, None]
+    is_ready = type(series) is np.ndarray and series.dtype is _FLOAT64 and series.flags.carray
+    if is_ready and 0 < series.size <= limits.SERIES_LENGTH:
+        if series.ndim == 2:
+            return series
+        if series.ndim == 1:
+            return series[:, None]
     values = _floats(_shaped(series, what), what)
     limits.require_within(len(values), limits.SERIES_LENGTH, "points in a series")
     return values.astype(np.float64, copy=False)
 
 
 def not_finite(what: str) -> WorkbenchError:
+    """The error to raise when the input called `what` has a value that cannot be used."""
     return WorkbenchError(
         f"Found NaN, infinity or a value past {LARGEST_VALUE:g} in the {what}; fill or drop it"
     )
 
 
 def _shaped(series: Any, what: str) -> np.ndarray:
+    """One series as a non-empty [time, channel] array."""
     try:
         values = np.asarray(series)
     except ValueError as error:

@@ -9,15 +9,58 @@ from workbench.core.series import Series
 
 
 def align(query: Series, reference: Series, options: DtwOptions) -> Alignment:
+    """Align two series by DTW, as evidence that the window can show.
+
+    Return the result from a classifier's `compare` to get the linked views of the outlines, the
+    series, the matrices and the costs.
+
+    Parameters
+    ----------
+    query, reference : Series
+        Their `values` are [time, channel] arrays with the same number of channels. The outlines
+        are drawn only if both have `points`.
+    options : workbench.algorithms.dtw.DtwOptions
+        Its fields are the keyword options of `workbench.dtw_matrix`: `radius`, `cost`, `period`,
+        `steps`, `itakura`, `slope_limit`, `derivative`, `weight`, `normalise`, `cyclic` and
+        `independent`. A classifier that inherits from `DtwOptions` can pass itself.
+
+    Returns
+    -------
+    Alignment
+        Its `warpings` hold one `Warping`, or one for each channel under `independent`; the
+        distance is the sum of theirs. Their matrices are thinned to at most 600 rows and columns.
+        If the query's channels have no names, they are called "channel 1", "channel 2" and so on.
+
+    Raises
+    ------
+    WorkbenchError
+        If a series is empty, too long or not finite, or the numbers of channels differ.
+
+    Notes
+    -----
+    Dragging the band in the window sets the classifier's parameter `radius`. If yours has none,
+    return ``dataclasses.replace(alignment, radius_parameter="")``.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from workbench.algorithms.dtw import DtwOptions
+    >>> from workbench.plugin import Series, align
+    >>> query = Series(np.array([[0.0], [1.0], [2.0]]))
+    >>> reference = Series(np.array([[0.0], [0.0], [1.0], [4.0]]))
+    >>> align(query, reference, DtwOptions(radius=1)).warpings[0].distance
+    2.0
+    """
     require_same_channels(query.values, reference.values)
     channels = tuple(range(query.values.shape[1]))
-    together = [(channel,) for channel in channels] if options.independent else [channels]
+    groups = [(channel,) for channel in channels] if options.independent else [channels]
+    # `options` may be a classifier, which has other fields too.
     settings = {name: getattr(options, name) for name in DtwOptions.model_fields}
     settings["independent"] = False
-    warpings = tuple(
-        dtw_align(query.values[:, some], reference.values[:, some], **settings).for_display(some)
-        for some in together
-    )
+    warpings = []
+    for group in groups:
+        result = dtw_align(query.values[:, group], reference.values[:, group], **settings)
+        warpings.append(result.for_display(group))
     if not query.channels:
         query = replace(query, channels=tuple(f"channel {channel + 1}" for channel in channels))
-    return Alignment(query, reference, warpings, radius_parameter="radius")
+    return Alignment(query, reference, tuple(warpings), radius_parameter="radius")
