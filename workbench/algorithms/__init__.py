@@ -1,1 +1,1 @@
-"""Arrays in, arrays out. Plugins may use everything here."""
+"""Numerical routines that take and return arrays. Plugins may use everything here."""

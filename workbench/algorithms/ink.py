@@ -1,14 +1,32 @@
-"""A picture of one glyph as ink: which pixels are written, whatever the paper and the pen."""
+"""Turns a picture of one glyph into ink (0 is paper, 255 full ink), whatever the paper and pen."""
 
 import cv2
 import numpy as np
 
 _LEAST_CONTRAST = 12  # grey levels; below it a mark is a stain
-_NOISE_SIGMAS = 6
+_NOISE_SIGMAS = 6  # a mark must stand out from the noise by so many standard deviations
+_SIGMAS_PER_DEVIATION = 1.48  # turns a median absolute deviation into a standard one
+_LEAST_SMOOTHED_SIDE = 48  # pixels; a smaller picture has no detail to spare
+_SMOOTHING_SIGMA = 0.8
+_FULL_INK_PERCENTILE = 60  # of the pixels in the strokes
+# The depth that becomes 0 is so many standard deviations of the noise, kept between two shares
+# of full ink.
+_FLOOR_SIGMAS = 3
+_LOWEST_FLOOR = 0.2
+_HIGHEST_FLOOR = 0.6
+_SPECK_SHARE = 0.02  # a part with less than this share of the heaviest part's ink is dropped
+# The paper is estimated on a small copy, where strokes narrower than the closing vanish.
+_PAPER_SIDE = 32
+_PAPER_CLOSING = 15
+_PAPER_PADDING = 12
 
 
 def dark_border_share(grey: np.ndarray) -> np.ndarray:
-    """Of pictures [..., row, column]. Paper lines the border, so over a half means light ink."""
+    """The share of the border that is darker than mid-grey, for pictures [..., row, column].
+
+    Mid-grey is halfway between a picture's extremes. The border is mostly paper, so a share over a
+    half means light ink on dark paper.
+    """
     border = np.concatenate([grey[..., 0, :], grey[..., -1, :], grey[..., 0], grey[..., -1]], -1)
     middle = (grey.min((-2, -1)).astype(np.float32) + grey.max((-2, -1))) / 2
     return np.mean(border < middle[..., None], -1)
@@ -22,50 +40,67 @@ def grey_of(pixels: np.ndarray) -> np.ndarray:
 
 
 def ink_of(grey: np.ndarray, light_ink: bool | None = None) -> np.ndarray:
-    """uint8 grey to uint8 ink, from 0 for paper to 255. Blank or merely noisy paper is all 0."""
-    if dark_border_share(grey) > 0.5 if light_ink is None else light_ink:
+    """uint8 grey to uint8 ink, from 0 for paper to 255. Blank or merely noisy paper is all 0.
+
+    `light_ink` says whether the ink is lighter than the paper. By default, the border decides.
+    """
+    if light_ink is None:
+        light_ink = bool(dark_border_share(grey) > 0.5)
+    if light_ink:
         grey = 255 - grey
     lightest = int(grey.max())
-    if np.count_nonzero(grey == lightest) > grey.size // 3:  # drawn on a screen: no noise to remove
-        depth = lightest - grey
-        darkest = int(depth.max())
-        return cv2.convertScaleAbs(depth, alpha=255 / darkest if darkest >= _LEAST_CONTRAST else 0)
+    has_even_paper = np.count_nonzero(grey == lightest) > grey.size // 3
+    if not has_even_paper:
+        return _ink_of_scan(grey)
+    depth = lightest - grey  # drawn on a screen, so there is no noise to remove
+    darkest = int(depth.max())
+    gain = 255 / darkest if darkest >= _LEAST_CONTRAST else 0
+    return cv2.convertScaleAbs(depth, alpha=gain)
+
+
+def _ink_of_scan(grey: np.ndarray) -> np.ndarray:
+    """The dark ink on paper that is noisy or unevenly lit."""
     depth = _paper(grey) - grey
-    smooth = cv2.GaussianBlur(depth, (0, 0), 0.8) if min(grey.shape) >= 48 else depth
-    level = float(np.median(smooth))
-    noise = 1.48 * float(np.median(level - smooth[smooth <= level]))
-    smooth = smooth - level
-    peak = float(smooth.max())
+    if min(grey.shape) >= _LEAST_SMOOTHED_SIDE:
+        depth = cv2.GaussianBlur(depth, (0, 0), _SMOOTHING_SIGMA)
+    level = float(np.median(depth))
+    # Measured on the lighter half, which holds no ink.
+    noise = _SIGMAS_PER_DEVIATION * float(np.median(level - depth[depth <= level]))
+    depth = depth - level
+    peak = float(depth.max())
     if peak < max(_LEAST_CONTRAST, _NOISE_SIGMAS * noise):
         return np.zeros_like(grey)
-    full = float(np.percentile(smooth[smooth > peak / 2], 60))
-    floor = min(max(3 * noise, 0.2 * full), 0.6 * full)
-    return _without_specks(
-        np.clip((smooth - floor) * (255 / (full - floor)), 0, 255).astype(np.uint8)
-    )
+    full = float(np.percentile(depth[depth > peak / 2], _FULL_INK_PERCENTILE))
+    floor = min(max(_FLOOR_SIGMAS * noise, _LOWEST_FLOOR * full), _HIGHEST_FLOOR * full)
+    ink = np.clip((depth - floor) * (255 / (full - floor)), 0, 255).astype(np.uint8)
+    return _without_specks(ink)
 
 
 def _paper(grey: np.ndarray) -> np.ndarray:
     """The paper's brightness under the ink: close the strokes at low resolution."""
-    small = cv2.resize(grey, (32, 32), interpolation=cv2.INTER_AREA)
-    padded = cv2.copyMakeBorder(small, 12, 12, 12, 12, cv2.BORDER_REPLICATE)
-    closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((15, 15), np.uint8))[12:-12, 12:-12]
+    small = cv2.resize(grey, (_PAPER_SIDE, _PAPER_SIDE), interpolation=cv2.INTER_AREA)
+    pad = _PAPER_PADDING
+    padded = cv2.copyMakeBorder(small, pad, pad, pad, pad, cv2.BORDER_REPLICATE)
+    square = np.ones((_PAPER_CLOSING, _PAPER_CLOSING), np.uint8)
+    closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, square)[pad:-pad, pad:-pad]
     return cv2.resize(closed.astype(np.float32), grey.shape[::-1], interpolation=cv2.INTER_LINEAR)
 
 
 def _without_specks(ink: np.ndarray) -> np.ndarray:
     _, parts = cv2.connectedComponents((ink > 0).view(np.uint8))
     mass = np.bincount(parts.ravel(), ink.ravel())
-    return np.where((mass >= 0.02 * mass.max())[parts], ink, 0).astype(np.uint8)
+    is_kept = mass >= _SPECK_SHARE * mass.max()
+    return np.where(is_kept[parts], ink, 0).astype(np.uint8)
 
 
 def cropped(ink: np.ndarray) -> np.ndarray:
-    """The smallest box around the ink; empty if there is none."""
+    """The smallest box around the ink that is over an eighth of the darkest; empty if none is."""
     x, y, wide, tall = cv2.boundingRect((ink > int(ink.max()) // 8).view(np.uint8))
     return ink[y : y + tall, x : x + wide]
 
 
 def resized(ink: np.ndarray, rows: int, columns: int) -> np.ndarray:
+    """Scale a picture to the given size, which is raised to at least one pixel each way."""
     shrinking = rows * columns < ink.size
     method = cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC
     return cv2.resize(ink, (max(1, columns), max(1, rows)), interpolation=method)
