@@ -1,3 +1,5 @@
+"""Nearest neighbours under the image distortion model."""
+
 from typing import ClassVar
 
 import numpy as np
@@ -37,6 +39,7 @@ class Elastic(NeighbourClassifier):
 
     @property
     def stiffness(self) -> Stiffness:
+        """The parameters in the form that the kernels take."""
         return Stiffness(self.reach, self.context, self.penalty, self.both_ways, self.soft)
 
     def fit(self, references: References) -> "ElasticModel":
@@ -48,6 +51,8 @@ class Elastic(NeighbourClassifier):
 
 
 class ElasticModel(NeighbourModel):
+    """Shortlists references by their edge directions, and then matches them elastically."""
+
     sketch_axes = 64
 
     def __init__(self, settings: Elastic, references: References) -> None:

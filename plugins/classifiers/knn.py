@@ -1,3 +1,5 @@
+"""Nearest neighbours by Euclidean distance."""
+
 from typing import ClassVar
 
 import numpy as np
@@ -36,6 +38,8 @@ class Knn(NeighbourClassifier):
 
 
 class KnnModel(NeighbourModel):
+    """Searches the vectors themselves, using the index to rule out distant references."""
+
     sketch_axes = 112
 
     def wants_index(self) -> bool:
@@ -51,5 +55,8 @@ class KnnModel(NeighbourModel):
 
     def distances(self, queries: np.ndarray, candidates: np.ndarray) -> np.ndarray:
         rows = np.broadcast_to(candidates, (len(queries), candidates.shape[1]))
-        gaps = (self.features[row] - query for query, row in zip(queries, rows))
-        return np.sqrt([np.einsum("ij,ij->i", gap, gap) for gap in gaps], dtype=np.float64)
+        squares = []
+        for query, row in zip(queries, rows):
+            gaps = self.features[row] - query
+            squares.append(np.einsum("ij,ij->i", gaps, gaps))
+        return np.sqrt(squares, dtype=np.float64)

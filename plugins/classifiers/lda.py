@@ -1,3 +1,5 @@
+"""Linear discriminant analysis."""
+
 from collections.abc import Sequence
 from functools import cached_property
 from typing import ClassVar
@@ -21,7 +23,7 @@ from workbench.plugin import (
     parameter,
 )
 
-_SCATTERED = 1500
+_SCATTERED = 1500  # the most references that the projection shows
 
 
 class Lda(Classifier):
@@ -42,8 +44,11 @@ class Lda(Classifier):
 
 
 class LdaModel(Model):
+    """Scores by posterior. `fit` holds the arrays from `fit_discriminants`."""
+
     def __init__(self, references: References, fit: Arrays) -> None:
-        self.references, self.fit = references, fit
+        self.references = references
+        self.fit = fit
 
     def score(self, queries: Queries) -> Scores:
         logits = (queries.features - self.fit["centre"]) @ self.fit["weights"] + self.fit["biases"]
@@ -51,43 +56,49 @@ class LdaModel(Model):
 
     @cached_property
     def _scatter(self) -> tuple[np.ndarray, np.ndarray]:
-        some = np.sort(
-            np.random.default_rng(0).permutation(len(self.references.labels))[:_SCATTERED]
-        )
+        """A random sample of the references: their indices, and their places in the plane."""
+        shuffled = np.random.default_rng(0).permutation(len(self.references.labels))
+        some = np.sort(shuffled[:_SCATTERED])
         return some, self._projected(self.references.features[some])
 
     def _projected(self, vectors: np.ndarray) -> np.ndarray:
         return (vectors - self.fit["centre"]) @ self.fit["axes"]
 
     def explain(self, question: Question) -> Sequence[Evidence]:
-        x, classes, shape = (
-            question.query.features[0],
-            self.references.classes,
-            self.references.picture_shape,
-        )
+        x = question.query.features[0]
+        classes = self.references.classes
+        shape = self.references.picture_shape
         some, points = self._scatter
         scatter = Projection(
-            points, self.references.labels[some], classes, some, self._projected(x)
+            points=points,
+            labels=self.references.labels[some],
+            classes=classes,
+            samples=some,
+            query=self._projected(x),
         )
         if not shape:
             return [scatter]
-        pair = [question.winner, question.rival]
-        weights = self.fit["weights"][:, pair] @ (1, -1)
+
+        winner, rival = question.winner, question.rival
+        weights = self.fit["weights"][:, winner] - self.fit["weights"][:, rival]
+        bias = self.fit["biases"][winner] - self.fit["biases"][rival]
         # Measured from midway between the two means, missing ink counts as well as ink.
-        middle = self.fit["means"][pair].mean(0)
-        bias = (middle - self.fit["centre"]) @ weights + self.fit["biases"][pair] @ (1, -1)
+        middle = self.fit["means"][[winner, rival]].mean(0)
+        contributions = Contributions(
+            query=x.reshape(shape),
+            weights=weights.reshape(shape),
+            values=(weights * (x - middle)).reshape(shape),
+            bias=float((middle - self.fit["centre"]) @ weights + bias),
+            winner=classes[winner],
+            rival=classes[rival],
+            title="Pixels",
+        )
         posteriors = self.score(question.query).values[0]
-        return [
-            Contributions(
-                x.reshape(shape), weights.reshape(shape), (weights * (x - middle)).reshape(shape),
-                float(bias), classes[question.winner], classes[question.rival], title="Pixels",
-            ),
-            PictureWall(
-                self.fit["means"].reshape(-1, *shape),
-                tuple(f"{name}: {posterior:.3f}" for name, posterior in zip(classes, posteriors)),
-                "Class means, with their posteriors",
-                (question.winner,),
-                title="Pixels",
-            ),
-            scatter,
-        ]  # fmt: skip
+        means = PictureWall(
+            pictures=self.fit["means"].reshape(-1, *shape),
+            captions=tuple(f"{name}: {value:.3f}" for name, value in zip(classes, posteriors)),
+            caption="Class means, with their posteriors",
+            marked=(winner,),
+            title="Pixels",
+        )
+        return [contributions, means, scatter]

@@ -1,3 +1,6 @@
+"""A small neural network, trained by scikit-learn."""
+
+import math
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -40,35 +43,44 @@ class Mlp(Classifier):
         from sklearn.neural_network import MLPClassifier
         from threadpoolctl import threadpool_limits
 
-        count, classes = len(references.labels), np.arange(max(2, len(references.classes)))
-        repeats = -(-_LEAST_UPDATES * _BATCH // (count * self.epochs))
+        count = len(references.labels)
+        classes = np.arange(max(2, len(references.classes)))
+        repeats = math.ceil(_LEAST_UPDATES * _BATCH / (count * self.epochs))
         rows = slice(None) if repeats == 1 else np.tile(np.arange(count), repeats)
-        vectors, labels = references.features[rows], references.labels[rows]
+        vectors = references.features[rows]
+        labels = references.labels[rows]
         network = MLPClassifier(
-            (self.width, self.width), alpha=0.02, batch_size=min(_BATCH, len(labels)),
-            learning_rate_init=0.002, random_state=np.random.RandomState(references.seed),
-        )  # fmt: skip
+            hidden_layer_sizes=(self.width, self.width),
+            alpha=0.02,
+            batch_size=min(_BATCH, len(labels)),
+            learning_rate_init=0.002,
+            random_state=np.random.RandomState(references.seed),
+        )
         with threadpool_limits(1, "blas"):  # the matrices are too small to share
             for epoch in range(self.epochs):
                 report("Training the network", epoch, self.epochs)
                 network.partial_fit(vectors, labels, classes=classes)
         layers = [np.vstack(layer) for layer in zip(network.coefs_, network.intercepts_)]
         if len(classes) == 2:  # scikit-learn gives two classes a single output
-            layers[-1] = np.hstack([0 * layers[-1], layers[-1]])[:, : len(references.classes)]
+            both_outputs = np.hstack([np.zeros_like(layers[-1]), layers[-1]])
+            layers[-1] = both_outputs[:, : len(references.classes)]
         return {f"layer {number}": layer for number, layer in enumerate(layers)}
 
 
 class MlpModel(Model):
-    """Each layer is its weights, with its biases as the last row."""
+    """The trained network. Each layer is a matrix of weights, with the biases as its last row."""
 
     def __init__(self, references: References, layers: Arrays) -> None:
         self.layers = list(layers.values())
-        self.classes, self.shape = references.classes, references.picture_shape
+        self.classes = references.classes
+        self.shape = references.picture_shape
 
     def _sums(self, vectors: np.ndarray) -> list[np.ndarray]:
+        """Each layer's values before they are rectified. The last are the logits."""
         sums: list[np.ndarray] = []
         for layer in self.layers:
-            sums.append((np.maximum(sums[-1], 0) if sums else vectors) @ layer[:-1] + layer[-1])
+            inputs = np.maximum(sums[-1], 0) if sums else vectors
+            sums.append(inputs @ layer[:-1] + layer[-1])
         return sums
 
     def score(self, queries: Queries) -> Scores:
@@ -84,18 +96,23 @@ class MlpModel(Model):
         for layer, sums in zip(self.layers[-2::-1], hidden[::-1]):
             weights = layer[:-1] @ (weights * (sums > 0))
         bias = logits[question.winner] - logits[question.rival] - weights @ x
+        contributions = Contributions(
+            query=x.reshape(self.shape),
+            weights=weights.reshape(self.shape),
+            values=(weights * x).reshape(self.shape),
+            bias=float(bias),
+            winner=self.classes[question.winner],
+            rival=self.classes[question.rival],
+            title="Pixels",
+        )
         units = self.layers[0][:-1].T
-        return [
-            Contributions(
-                x.reshape(self.shape), weights.reshape(self.shape), (weights * x).reshape(self.shape),
-                float(bias), self.classes[question.winner], self.classes[question.rival], title="Pixels",
-            ),
-            PictureWall(
-                (units / np.maximum(np.abs(units).max(1, keepdims=True), 1e-9)).reshape(-1, *self.shape),
-                tuple(f"{max(value, 0):.1f}" for value in hidden[0]),
-                "First-layer weights, with each unit's output",
-                (int(hidden[0].argmax()),),
-                signed=True,
-                title="Pixels",
-            ),
-        ]  # fmt: skip
+        largest = np.maximum(np.abs(units).max(1, keepdims=True), 1e-9)
+        first_layer = PictureWall(
+            pictures=(units / largest).reshape(-1, *self.shape),
+            captions=tuple(f"{max(value, 0):.1f}" for value in hidden[0]),
+            caption="First-layer weights, with each unit's output",
+            marked=(int(hidden[0].argmax()),),
+            signed=True,
+            title="Pixels",
+        )
+        return [contributions, first_layer]

@@ -1,3 +1,5 @@
+"""An adapter for scikit-learn's classifiers."""
+
 import json
 from typing import Any, ClassVar
 
@@ -13,6 +15,9 @@ from workbench.plugin import (
     WorkbenchError,
     parameter,
 )
+
+# The methods that may give a score for each class, best first, and what their values mean.
+_SCORING_METHODS = {"predict_proba": "probability", "decision_function": "decision value"}
 
 
 class ScikitLearn(Classifier):
@@ -44,27 +49,22 @@ class ScikitLearn(Classifier):
 
 
 class ScikitModel(Model):
+    """A fitted scikit-learn classifier."""
+
     def __init__(self, estimator: Any) -> None:
         self.estimator = estimator
 
     def score(self, queries: Queries) -> Scores:
-        """Its own scores, with ties and disagreements settled by its own `predict`."""
-        chosen = (
-            np.arange(queries.allowed.shape[1])
-            == np.ravel(self.estimator.predict(queries.features))[:, None]
-        )
-        for method, meaning in (
-            ("predict_proba", "probability"),
-            ("decision_function", "decision value"),
-        ):
-            if hasattr(self.estimator, method):
-                values = np.asarray(getattr(self.estimator, method)(queries.features), np.float64)
-                values = np.stack([-values, values], 1) if values.ndim == 1 else values
-                if values.shape == chosen.shape:
-                    return Scores(
-                        np.where(
-                            chosen, np.nextafter(values.max(1, keepdims=True), np.inf), values
-                        ),
-                        meaning,
-                    )
-        return Scores(chosen.astype(np.float64), "prediction")
+        """The estimator's scores, with the class that it predicts raised just above the rest."""
+        predicted = np.ravel(self.estimator.predict(queries.features))
+        is_predicted = np.arange(queries.allowed.shape[1]) == predicted[:, None]
+        for method, meaning in _SCORING_METHODS.items():
+            if not hasattr(self.estimator, method):
+                continue
+            values = np.asarray(getattr(self.estimator, method)(queries.features), np.float64)
+            if values.ndim == 1:  # two classes share one decision value
+                values = np.stack([-values, values], 1)
+            if values.shape == is_predicted.shape:
+                above_all = np.nextafter(values.max(1, keepdims=True), np.inf)
+                return Scores(np.where(is_predicted, above_all, values), meaning)
+        return Scores(is_predicted.astype(np.float64), "prediction")

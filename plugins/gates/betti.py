@@ -1,3 +1,5 @@
+"""A gate on the numbers of parts and holes."""
+
 import numpy as np
 
 from workbench.algorithms.topology import GATE_SCALE, SIDE, betti_numbers_of_many, skeleton_points
@@ -16,7 +18,8 @@ class BettiGate(Gate):
     side: int = parameter(SIDE, "The glyph is stretched to a square of this side first.", 16, 256)
 
     def signatures(self, pictures: np.ndarray) -> np.ndarray:
-        return betti_numbers_of_many([skeleton_points(p, self.side) for p in pictures], self.scale)
+        skeletons = [skeleton_points(picture, self.side) for picture in pictures]
+        return betti_numbers_of_many(skeletons, self.scale)
 
     def explain(self, picture: np.ndarray, reference: np.ndarray | None) -> Barcode:
         return barcode(picture, reference, "rips", self.scale, self.side)

@@ -1,3 +1,5 @@
+"""A glyph as the Freeman chain code of its boundary."""
+
 from typing import ClassVar
 
 import numpy as np

@@ -1,3 +1,5 @@
+"""A glyph as one closed tour of its contours."""
+
 from typing import ClassVar
 
 import numpy as np
@@ -29,19 +31,32 @@ class Contour(Representation):
     lean: float = parameter(1.0, "Where the tour starts: 0 at the top, 1 at the top left.", -4, 4)
 
     def encode(self, sample: np.ndarray) -> Series:
-        (tour,), (values,) = self._tours(sample[None])
+        tours = self._tours(sample[None])
+        values = self._features(tours, len(sample))[0]
         names = ("row", "column", "row direction", "column direction")
-        return Series(values, names[: values.shape[1]], tour[:, :2], tour[:, 4].astype(np.int64))
+        return Series(
+            values,
+            channels=names[: values.shape[1]],
+            points=tours[0, :, :2],
+            parts=tours[0, :, 4].astype(np.int64),
+        )
 
     def encode_all(self, samples: np.ndarray) -> SeriesBatch:
-        return SeriesBatch.of(self._tours(samples)[1])
+        return SeriesBatch.of(self._features(self._tours(samples), samples.shape[1]))
 
-    def _tours(self, pictures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _tours(self, pictures: np.ndarray) -> np.ndarray:
         pictures = np.require(pictures, requirements=["C", "W"])
         tours = contour_tours(
             pictures, self.points, self.level, self.strokes, self.holes, self.lean
         )
         if np.isnan(tours[:, 0, 0]).any():
             raise NoInk
-        scale = [_POSITION_UNITS / pictures.shape[1]] * 2 + [self.tangent] * 2 * (self.tangent > 0)
-        return tours, tours[..., : len(scale)] * np.array(scale, np.float32)
+        return tours
+
+    def _features(self, tours: np.ndarray, side: int) -> np.ndarray:
+        """The weighted channels of the tours. Directions of no weight are left out."""
+        position = _POSITION_UNITS / side
+        weights = [position, position]
+        if self.tangent > 0:
+            weights += [self.tangent, self.tangent]
+        return tours[..., : len(weights)] * np.array(weights, np.float32)

@@ -1,3 +1,5 @@
+"""A glyph as the longest bars of its barcode."""
+
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -28,10 +30,12 @@ class PersistenceFeatures(Representation):
         bars = persistence_of(sample, self.complex).bars
         features = np.zeros((2, self.bars, 2))
         for dimension in (0, 1):
-            ends = bars[(bars[:, 0] == dimension) & np.isfinite(bars[:, 2]), 1:][: self.bars]
-            lengths = ends[:, 1] - ends[:, 0]
+            finite = bars[(bars[:, 0] == dimension) & np.isfinite(bars[:, 2])]
+            _, births, deaths = finite[: self.bars].T
+            lengths = deaths - births
             # A short bar's birth is noise, so it fades out with the bar.
-            features[dimension, : len(ends)] = np.stack([np.sqrt(ends[:, 0] * lengths), lengths], 1)
+            features[dimension, : len(lengths), 0] = np.sqrt(births * lengths)
+            features[dimension, : len(lengths), 1] = lengths
         return features.ravel() / (SIDE if self.complex == "rips" else 1)
 
     def explain(self, picture: np.ndarray, reference: np.ndarray | None) -> Barcode:

@@ -1,4 +1,4 @@
-"""Representations that change nothing, or next to it."""
+"""Representations that pass a picture or a series on as it is."""
 
 from typing import ClassVar
 

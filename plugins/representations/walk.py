@@ -1,3 +1,5 @@
+"""A glyph as the coordinates of its boundary pixels."""
+
 from typing import ClassVar
 
 import numpy as np
