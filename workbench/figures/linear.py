@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from workbench.core.evidence import Contributions, Projection
-from workbench.figures.actions import SelectSample
+from workbench.core.evidence import Contributions, Projection, Table
+from workbench.figures.actions import Cursor, SelectSample
 from workbench.figures.model import (
     Dots,
     Figure,
@@ -19,36 +19,34 @@ from workbench.figures.pixels import picture_figure, pixel_readout
 
 
 def contributions_page(evidence: Contributions, _options: ViewOptions) -> FigurePage:
+    """The query, the weight of each pixel, and what each pixel added to the winner's lead."""
+
     def signed(title: str, values: np.ndarray) -> Figure:
         reach = float(np.abs(values).max()) or 1
-        return picture_figure(
-            title,
-            values,
-            Scale("signed", -reach, reach, f"for {evidence.rival} … for {evidence.winner}"),
-        )
+        label = f"for {evidence.rival} … for {evidence.winner}"
+        return picture_figure(title, values, Scale("signed", -reach, reach, label))
 
     total = float(evidence.values.sum())
     summary = (
         f"Lead of {evidence.winner} over {evidence.rival}: pixels {total:+.2f}, "
         f"bias {evidence.bias:+.2f}, together {total + evidence.bias:.2f}"
     )
-    return FigurePage(
-        "Pixels",
-        [
-            [
-                picture_figure("x: the query", evidence.query, Scale("query")),
-                signed("Weight of each pixel", evidence.weights),
-                signed("What each pixel added", evidence.values),
-            ]
-        ],
-        readout=lambda cursor: (
-            summary + pixel_readout(cursor, weight=evidence.weights, added=evidence.values)
-        ),
-    )
+
+    def readout(cursor: Cursor) -> str:
+        return summary + pixel_readout(cursor, weight=evidence.weights, added=evidence.values)
+
+    row: list[Figure | Table] = [
+        picture_figure("x: the query", evidence.query, Scale("query")),
+        signed("Weight of each pixel", evidence.weights),
+        signed("What each pixel added", evidence.values),
+    ]
+    return FigurePage("Pixels", [row], readout=readout)
 
 
 def projection_page(evidence: Projection, _options: ViewOptions) -> FigurePage:
-    points, present = evidence.points, np.unique(evidence.labels)
+    """A scatter plot of the references by class, with a ring for the query."""
+    points = evidence.points
+    present = np.unique(evidence.labels)
     layers: list[Layer] = [
         Dots(points[evidence.labels == k], f"class {k}", 4, name=evidence.classes[k])
         for k in present
@@ -57,7 +55,12 @@ def projection_page(evidence: Projection, _options: ViewOptions) -> FigurePage:
     layers.append(Labels(centres, [evidence.classes[k] for k in present], large=True))
     layers.append(Dots(evidence.query[None], "cursor", 16, hollow=True, name="query"))
     bounds = bounds_of(np.vstack([points, evidence.query]))
-    units = (bounds[1] - bounds[0], bounds[3] - bounds[2])
+    left, right, low, high = bounds
+    units = (right - left, high - low)
+
+    def click(x: float, y: float) -> SelectSample:
+        place = nearest_point(points, x, y, units)
+        return SelectSample(int(evidence.samples[place]))
 
     def tip(x: float, y: float) -> str:
         place = nearest_point(points, x, y, units)
@@ -68,10 +71,10 @@ def projection_page(evidence: Projection, _options: ViewOptions) -> FigurePage:
         f"{len(points):,} references on the leading discriminants",
         layers,
         bounds,
-        "discriminant 1",
-        "discriminant 2",
+        x_label="discriminant 1",
+        y_label="discriminant 2",
         legend=(("the query (ring)", "cursor"),),
-        click=lambda x, y: SelectSample(int(evidence.samples[nearest_point(points, x, y, units)])),
+        click=click,
         tip=tip,
     )
     return FigurePage("Projection", [[figure]])

@@ -23,7 +23,10 @@ class Scale:
 
 @dataclass(frozen=True)
 class Picture:
-    """Element [0, 0] is centred on `origin`. Values that are not finite stay clear."""
+    """A matrix drawn in the colours of `scale`. Values that are not finite stay clear.
+
+    Element [0, 0] is centred on `origin`, which is (x, y), and each element is `step` units wide.
+    """
 
     values: np.ndarray
     scale: Scale
@@ -35,10 +38,10 @@ class Picture:
 
 @dataclass(frozen=True)
 class Lines:
-    """[point, (x, y)]; a NaN lifts the pen."""
+    """A line through `points`, which are [point, (x, y)]. A point of NaNs breaks the line."""
 
     points: np.ndarray
-    colour: str | tuple[Scale, float]
+    colour: str | tuple[Scale, float]  # a role, or a value on a scale; "none" is only exported
     width: float = 1.5
     dashed: bool = False
     name: str = ""
@@ -46,6 +49,8 @@ class Lines:
 
 @dataclass(frozen=True)
 class Dots:
+    """A dot at each of `points`, which are [point, (x, y)]. `size` is a diameter in pixels."""
+
     points: np.ndarray
     colour: str
     size: float = 7
@@ -55,6 +60,8 @@ class Dots:
 
 @dataclass(frozen=True)
 class Labels:
+    """A text centred on each of `points`, which are [point, (x, y)]."""
+
     points: np.ndarray
     texts: Sequence[str]
     colour: str = "text"
@@ -63,11 +70,13 @@ class Labels:
 
 
 Layer = Picture | Lines | Dots | Labels
-Pointing = Callable[[float, float], Action | None]
+Pointing = Callable[[float, float], Action | None]  # called with the pointer's (x, y)
 
 
 @dataclass(frozen=True)
 class Figure:
+    """One plot: its layers from back to front, its axes, and what pointing at it does."""
+
     title: str
     layers: Sequence[Layer]
     bounds: Bounds
@@ -76,11 +85,11 @@ class Figure:
     x_ticks: Sequence[str] = ()  # names for 0, 1, 2…
     y_ticks: Sequence[str] = ()
     square: bool = False  # equal units across and down
-    downward: bool = False
-    bar: Scale | None = None
+    downward: bool = False  # y grows downward, as in a picture
+    bar: Scale | None = None  # a colour bar
     legend: Sequence[tuple[str, str]] = ()  # text and colour
     weight: float = 1  # share of its row's width
-    marks: Callable[[Cursor], Sequence[Layer]] | None = None
+    marks: Callable[[Cursor], Sequence[Layer]] | None = None  # the layers that show the cursor
     hover: Pointing | None = None
     click: Pointing | None = None
     drag: Pointing | None = None
@@ -89,12 +98,14 @@ class Figure:
 
 @dataclass(frozen=True)
 class ViewOptions:
-    channel: int = 0
-    warped: bool = False
+    """The user's choices of how evidence is drawn. None of them changes a decision."""
+
+    channel: int = 0  # of a series
+    warped: bool = False  # draw the series against the steps of the path
     morph: float = 0.5  # 0 is the reference and 1 the query
-    diagram: bool = False
+    diagram: bool = False  # draw a persistence diagram in place of bars
     scale: float | None = None  # of the complex; None: where the decision read it
-    bar: tuple[int, int] | None = None  # the lit one: (0 for the query or 1, its place)
+    bar: tuple[int, int] | None = None  # highlighted: (0 for query or 1 for reference, bar index)
 
 
 @dataclass
@@ -111,9 +122,9 @@ class FigurePage:
 
 
 def xy(x: object, y: object) -> np.ndarray:
-    return np.stack(np.broadcast_arrays(np.atleast_1d(np.asarray(x)), np.asarray(y)), -1).astype(
-        np.float64
-    )
+    """[point, (x, y)] from two coordinates, each a number or a sequence."""
+    coordinates = np.broadcast_arrays(np.atleast_1d(np.asarray(x)), np.asarray(y))
+    return np.stack(coordinates, -1).astype(np.float64)
 
 
 def strokes(*ends: np.ndarray) -> np.ndarray:
@@ -122,27 +133,31 @@ def strokes(*ends: np.ndarray) -> np.ndarray:
 
 
 def arrows(tails: np.ndarray, tips: np.ndarray, head: float) -> np.ndarray:
+    """Points for `Lines`: an arrow from each tail to its tip, with a head of length `head`."""
     along = tips - tails
     along = head * along / np.maximum(np.hypot(*along.T), 1e-9)[:, None]
     side = 0.5 * along[:, ::-1] * (1, -1)
-    return np.concatenate(
-        [strokes(tails, tips), strokes(tips - along + side, tips, tips - along - side)]
-    )
+    shafts = strokes(tails, tips)
+    heads = strokes(tips - along + side, tips, tips - along - side)
+    return np.concatenate([shafts, heads])
 
 
 def box(x: float, y: float, wide: float = 1, tall: float = 1) -> np.ndarray:
     """The outline of a rectangle centred on (x, y)."""
-    return xy(
-        x + wide / 2 * np.array([-1, 1, 1, -1, -1]), y + tall / 2 * np.array([-1, -1, 1, 1, -1])
-    )
+    left, right = x - wide / 2, x + wide / 2
+    low, high = y - tall / 2, y + tall / 2
+    return xy([left, right, right, left, left], [low, low, high, high, low])
 
 
 def grid_bounds(rows: float, columns: float) -> Bounds:
+    """The bounds of a matrix whose cells are centred on whole numbers."""
     return (-0.5, columns - 0.5, -0.5, rows - 0.5)
 
 
 def bounds_of(points: np.ndarray, margin: float = 0.06) -> Bounds:
-    low, high = np.nanmin(points, 0), np.nanmax(points, 0)
+    """The bounds of the points, widened on each side by `margin` times their extent."""
+    low = np.nanmin(points, 0)
+    high = np.nanmax(points, 0)
     room = np.where(high > low, margin * (high - low), 0.5)
     return (low[0] - room[0], high[0] + room[0], low[1] - room[1], high[1] + room[1])
 
@@ -150,15 +165,18 @@ def bounds_of(points: np.ndarray, margin: float = 0.06) -> Bounds:
 def nearest_point(
     points: np.ndarray, x: float, y: float, units: tuple[float, float] = (1, 1)
 ) -> int:
+    """The index of the point nearest to (x, y), after dividing each axis by its unit."""
     return int(np.square((points - (x, y)) / units).sum(1).argmin())
 
 
 def cell_at(shape: Sequence[int], x: float, y: float) -> tuple[int, int] | None:
+    """The (row, column) under the point (x, y) in a matrix of this shape, or None outside it."""
     row, column = round(y), round(x)
     return (row, column) if 0 <= row < shape[0] and 0 <= column < shape[1] else None
 
 
 def cell_text(value: str | float) -> str:
+    """A value as a table shows it."""
     if isinstance(value, float):
         return f"{value:.2f}" if 1 <= abs(value) < 1e6 else f"{value:.3g}"
     return str(value)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,49 +12,67 @@ from workbench.io.datasets.writers import write_csv
 from workbench.io.files import naming, replacing
 
 
-def _named(figure: Figure) -> Iterator[tuple[str, np.ndarray, bool]]:
-    """Each layer's name, its array, and whether that is a matrix rather than (x, y) points."""
-    for layer in figure.layers:
-        if isinstance(layer, Picture | Lines | Dots) and layer.name:
-            name = f"{figure.title or figure.x_label}: {layer.name}"
-            if isinstance(layer, Picture):
-                yield name, layer.values, True
-            else:
-                yield name, layer.points[~np.isnan(layer.points).any(1)], False
+class _Block(NamedTuple):
+    """The numbers of one table or layer."""
+
+    name: str
+    array: np.ndarray  # for an npz
+    lines: list[list[object]]  # for a CSV, with any headings
 
 
 def save_numbers(page: FigurePage, path: Path) -> None:
-    """A CSV has a block for each array, headed by its name unless it is the only one."""
-    arrays: dict[str, np.ndarray] = {}
-    blocks: dict[str, list[list[object]]] = {}
+    """Save the page's tables and named layers, as npz or CSV according to the suffix.
 
-    def add(name: str, array: np.ndarray, block: list[list[object]]) -> None:
-        name = f"{name} ({len(arrays) + 1})" if name in arrays else name
-        arrays[name], blocks[name] = array, block
+    A CSV has a block for each array, headed by its name unless it is the only one.
+    """
+    blocks: dict[str, _Block] = {}
+    for block in _page_blocks(page):
+        name = block.name
+        if name in blocks:
+            name = f"{name} ({len(blocks) + 1})"
+        blocks[name] = block
 
-    for panel in (panel for row in page.rows for panel in row):
-        if isinstance(panel, Table):
-            block: list[list[object]] = [list(cells) for cells in (panel.columns, *panel.rows)]
-            add(panel.title or page.title or "table", np.array(block, str), block)
-            continue
-        for name, array, is_matrix in _named(panel):
-            block = array.tolist()
-            if not is_matrix:
-                block.insert(0, [panel.x_label or "x", panel.y_label or "y"])
-            elif panel.x_ticks and panel.y_ticks:
-                corner = f"{panel.y_label} \\ {panel.x_label}"
-                block = [
-                    [corner, *panel.x_ticks],
-                    *([tick, *line] for tick, line in zip(panel.y_ticks, block)),
-                ]
-            add(name, array, block)
     if path.suffix.lower() == ".npz":
+        arrays = {name.replace("/", " "): block.array for name, block in blocks.items()}
         with naming(path), replacing(path) as stream:
-            np.savez_compressed(
-                stream, allow_pickle=False, **{k.replace("/", " "): v for k, v in arrays.items()}
-            )
+            np.savez_compressed(stream, allow_pickle=False, **arrays)
         return
     lines: list[list[object]] = []
     for name, block in blocks.items():
-        lines += block if len(blocks) == 1 else [[name], *block, []]
+        if len(blocks) == 1:
+            lines += block.lines
+        else:
+            lines += [[name], *block.lines, []]
     write_csv(lines, path)
+
+
+def _page_blocks(page: FigurePage) -> Iterator[_Block]:
+    for row in page.rows:
+        for panel in row:
+            if isinstance(panel, Table):
+                lines: list[list[object]] = [list(cells) for cells in (panel.columns, *panel.rows)]
+                yield _Block(panel.title or page.title or "table", np.array(lines, str), lines)
+            else:
+                yield from _figure_blocks(panel)
+
+
+def _figure_blocks(figure: Figure) -> Iterator[_Block]:
+    for layer in figure.layers:
+        if not isinstance(layer, Picture | Lines | Dots) or not layer.name:
+            continue
+        name = f"{figure.title or figure.x_label}: {layer.name}"
+        if isinstance(layer, Picture):
+            yield _Block(name, layer.values, _matrix_lines(figure, layer.values))
+        else:
+            points = layer.points[~np.isnan(layer.points).any(1)]
+            heading: list[object] = [figure.x_label or "x", figure.y_label or "y"]
+            yield _Block(name, points, [heading, *points.tolist()])
+
+
+def _matrix_lines(figure: Figure, values: np.ndarray) -> list[list[object]]:
+    """A matrix's rows, with the figure's ticks as headings if it has them on both axes."""
+    if not (figure.x_ticks and figure.y_ticks):
+        return values.tolist()
+    corner = f"{figure.y_label} \\ {figure.x_label}"
+    rows = [[tick, *row] for tick, row in zip(figure.y_ticks, values.tolist())]
+    return [[corner, *figure.x_ticks], *rows]

@@ -22,14 +22,25 @@ from workbench.figures.model import (
     xy,
 )
 
-_WALL_SIZE = 60
+_WALL_SIZE = 60  # the most pictures drawn
+_WALL_ASPECT = 2.5  # columns for each row
+# A wall's spacing, in widths and heights of one picture.
+_COLUMN_PITCH = 1.15
+_ROW_PITCH = 1.4
+_CAPTION_DEPTH = 1.15
+_LAST_ROW_DEPTH = 1.35
+_STEP_SIDE = 600  # a picture some multiple of this size is thinned by that factor
+_MOST_STEPS_IN_ONE_ROW = 3
 
 
 def picture_figure(title: str, values: np.ndarray, scale: Scale) -> Figure:
     """A picture on the normalised glyph's grid, with the cursor's pixel marked."""
 
     def marks(cursor: Cursor) -> list[Layer]:
-        return [Lines(box(cursor.pixel[1], cursor.pixel[0]), "cursor", 2)] if cursor.pixel else []
+        if cursor.pixel is None:
+            return []
+        row, column = cursor.pixel
+        return [Lines(box(column, row), "cursor", 2)]
 
     rows, columns = values.shape
     return Figure(
@@ -48,30 +59,40 @@ def picture_figure(title: str, values: np.ndarray, scale: Scale) -> Figure:
     )
 
 
+def pixel_under(cursor: Cursor, shape: tuple[int, ...]) -> tuple[int, int] | None:
+    """The cursor's (row, column), if it has one inside a picture of this shape."""
+    if cursor.pixel is None:
+        return None
+    row, column = cursor.pixel
+    return cell_at(shape, x=column, y=row)
+
+
 def pixel_readout(cursor: Cursor, **pictures: np.ndarray) -> str:
+    """Text to add to a readout: each named picture's value under the cursor, if it is on them."""
     shape = next(iter(pictures.values())).shape
-    if not (at := cursor.pixel and cell_at(shape, cursor.pixel[1], cursor.pixel[0])):
+    at = pixel_under(cursor, shape)
+    if at is None:
         return ""
     values = ", ".join(f"{name} = {picture[at]:.3g}" for name, picture in pictures.items())
     return f"  ·  row {at[0]}, column {at[1]}: {values}"
 
 
 def difference_page(evidence: PixelDifference, _options: ViewOptions) -> FigurePage:
-    x, m = evidence.query, evidence.reference
+    """The query x, the reference m, their difference, and the squares that make the distance."""
+    x = evidence.query
+    m = evidence.reference
     gap = x - m
-    extra, missing = (float(np.square(gap[side]).sum()) for side in (gap > 0, gap < 0))
+    extra = float(np.square(gap[gap > 0]).sum())
+    missing = float(np.square(gap[gap < 0]).sum())
     legend = ((f"extra {extra:.1f}", "query"), (f"missing {missing:.1f}", "reference"))
+    squares = picture_figure(
+        f"Squares sum to {extra + missing:.1f}", gap * abs(gap), Scale("signed", -1, 1)
+    )
     row: list[Figure | Table] = [
         picture_figure(f"x: {evidence.query_name}", x, Scale("query")),
         picture_figure(f"m: {evidence.reference_name}", m, Scale("reference")),
         picture_figure("x − m", gap, Scale("signed", -1, 1, "missing … extra ink")),
-        replace(
-            picture_figure(
-                f"Squares sum to {extra + missing:.1f}", gap * abs(gap), Scale("signed", -1, 1)
-            ),
-            legend=legend,
-            weight=1.3,
-        ),
+        replace(squares, legend=legend, weight=1.3),
     ]
     summary = f"To {evidence.reference_name}: extra ink {extra:.2f} + missing ink {missing:.2f}"
     summary += f" = {extra + missing:.2f}"
@@ -81,48 +102,42 @@ def difference_page(evidence: PixelDifference, _options: ViewOptions) -> FigureP
 
 
 def wall_page(evidence: PictureWall, _options: ViewOptions) -> FigurePage:
-    shown = sorted(
-        [*evidence.marked, *(k for k in range(len(evidence.pictures)) if k not in evidence.marked)][
-            :_WALL_SIZE
-        ]
-    )
+    """The pictures in a grid. If there are too many, the marked ones are kept first."""
+    unmarked = [k for k in range(len(evidence.pictures)) if k not in evidence.marked]
+    shown = sorted([*evidence.marked, *unmarked][:_WALL_SIZE])
     tall, wide = evidence.pictures.shape[1:]
-    across = min(len(shown), math.ceil(math.sqrt(2.5 * len(shown))))
-    corners = xy(
-        np.arange(len(shown)) % across * wide * 1.15, np.arange(len(shown)) // across * tall * 1.4
-    )
+    across = min(len(shown), math.ceil(math.sqrt(_WALL_ASPECT * len(shown))))
+    rows, columns = np.divmod(np.arange(len(shown)), across)
+    corners = xy(columns * wide * _COLUMN_PITCH, rows * tall * _ROW_PITCH)
+
+    scale = Scale("signed", -1, 1) if evidence.signed else Scale("reference")
     layers: list[Layer] = []
     for k, (x, y) in zip(shown, corners.tolist()):
-        layers.append(
-            Picture(
-                evidence.pictures[k],
-                Scale("signed", -1, 1) if evidence.signed else Scale("reference"),
-                (x, y),
-                name=evidence.captions[k],
-            )
-        )
+        layers.append(Picture(evidence.pictures[k], scale, (x, y), name=evidence.captions[k]))
         if k in evidence.marked:
-            layers.append(
-                Lines(box(x + wide / 2 - 0.5, y + tall / 2 - 0.5, wide, tall), "text", 1.5)
-            )
+            frame = box(x + wide / 2 - 0.5, y + tall / 2 - 0.5, wide, tall)
+            layers.append(Lines(frame, "text", 1.5))
     captions = [evidence.captions[k] for k in shown]
-    layers.append(Labels(corners + np.array([wide / 2, tall * 1.15]), captions, room=wide * 1.15))
-    bounds = (-2, across * wide * 1.15, -2, corners[-1, 1] + tall * 1.35)
+    caption_places = corners + np.array([wide / 2, tall * _CAPTION_DEPTH])
+    layers.append(Labels(caption_places, captions, room=wide * _COLUMN_PITCH))
+
+    bounds = (-2, across * wide * _COLUMN_PITCH, -2, corners[-1, 1] + tall * _LAST_ROW_DEPTH)
+    figure = Figure(evidence.caption, layers, bounds, square=True, downward=True)
     left_out = len(evidence.pictures) - len(shown)
     note = f"{left_out} more are not drawn." if left_out else ""
-    return FigurePage(
-        "Pictures", [[Figure(evidence.caption, layers, bounds, square=True, downward=True)]], note
-    )
+    return FigurePage("Pictures", [[figure]], note)
 
 
 def steps_page(steps: Steps) -> FigurePage:
+    """A picture for each step of normalisation, in one or two rows."""
     figures: list[Figure | Table] = []
     for number, (name, ink) in enumerate(steps, 1):
-        stride = max(1, max(ink.shape) // 600)
+        stride = max(1, max(ink.shape) // _STEP_SIDE)
         title = f"{number}. {name}, {ink.shape[1]}×{ink.shape[0]}"
         figure = picture_figure(title, ink[::stride, ::stride] / 255, Scale("ink"))
         figures.append(replace(figure, marks=None, hover=None))
-    across = len(figures) if len(figures) < 4 else math.ceil(len(figures) / 2)
-    return FigurePage(
-        "Normalisation", [figures[k : k + across] for k in range(0, len(figures), across)]
-    )
+    across = len(figures)
+    if across > _MOST_STEPS_IN_ONE_ROW:
+        across = math.ceil(across / 2)
+    rows = [figures[k : k + across] for k in range(0, len(figures), across)]
+    return FigurePage("Normalisation", rows)
