@@ -4,6 +4,10 @@ import numpy as np
 
 from workbench.core.errors import WorkbenchError
 
+_PAPER_CONTRAST = 100  # a mostly opaque picture with a wider range has its own paper
+_LIGHT_PAPER = 128
+_LIGHT_INK = 180
+
 
 def flattened(pixels: np.ndarray) -> np.ndarray:
     """RGBA as RGB; anything else as it is."""
@@ -14,22 +18,31 @@ def opaque(colour: np.ndarray, alpha: np.ndarray) -> np.ndarray:
     """Lay a picture on a ground that shows its ink: its own paper if it has any."""
     if alpha.min() == 255:
         return np.ascontiguousarray(colour)
-    visible = colour[alpha >= max(1, alpha.max() // 2)].mean(1, dtype=np.float32)
-    ground = 255
-    if len(visible):
-        has_paper = len(visible) > alpha.size / 2 and np.ptp(visible) > 100
-        light = np.median(visible) > (128 if has_paper else 180)
-        ground = 255 if light == has_paper else 0
+    ground = _ground(colour, alpha)
     weight = alpha[..., None].astype(np.uint16)
-    return ((colour * weight + ground * (255 - weight) + 127) // 255).astype(np.uint8)
+    blended = colour * weight + ground * (255 - weight)
+    return ((blended + 127) // 255).astype(np.uint8)  # rounded to the nearest
+
+
+def _ground(colour: np.ndarray, alpha: np.ndarray) -> int:
+    """White (255) or black (0): like the picture's paper if it has any, or else unlike its ink."""
+    is_visible = alpha >= max(1, alpha.max() // 2)
+    greys = colour[is_visible].mean(1, dtype=np.float32)
+    if not len(greys):
+        return 255
+    has_paper = len(greys) > alpha.size / 2 and np.ptp(greys) > _PAPER_CONTRAST
+    if has_paper:
+        return 255 if np.median(greys) > _LIGHT_PAPER else 0
+    return 0 if np.median(greys) > _LIGHT_INK else 255
 
 
 def to_bytes(values: np.ndarray) -> np.ndarray:
     """Pixels on any scale (0 to 1, -1 to 1, 16 bits) as 0 to 255."""
-    low, high = min(0.0, float(values.min())), float(values.max())
+    low = min(0.0, float(values.min()))
+    high = float(values.max())
     if not np.isfinite([values.min(), high]).all():
         raise WorkbenchError("some pixels are missing, NaN or infinite")
-    if low == 0 and high == 255 and values.dtype == np.uint8:
+    if values.dtype == np.uint8 and high == 255:
         return values
     scaled = np.subtract(values, low, dtype=np.float32)
     scaled *= 255 / ((high - low) or 1)

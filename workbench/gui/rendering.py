@@ -20,16 +20,30 @@ from workbench.io.files import naming, replacing
 
 PICTURE_SUFFIXES = (".svg", ".pdf", ".png")
 Size = tuple[int, int]
-_PNG_DENSITY = 3
+_PNG_DENSITY = 3  # pixels of a PNG for each pixel of the layout
+_LAYOUT_DPI = 96
+_METRES_PER_INCH = 0.0254
+
+# The default layout, in pixels.
+_PAGE_WIDTH = 900
+_LONE_FIGURE_WIDTH = 520
+_ROW_HEIGHT = 270
+_LONE_ROW_HEIGHT = 380
+_TABLE_LINE_HEIGHT = 18
+_TABLE_HEADING_HEIGHT = 40
+_GREATEST_HEIGHT = 6000
 
 
 def paper_size(page: FigurePage) -> Size:
-    across, tables = (
-        max(map(len, page.rows), default=1),
-        [len(p.rows) for row in page.rows for p in row if isinstance(p, Table)],
-    )
-    tall = max(380 if len(page.rows) == 1 else 270, 18 * max(tables, default=0) + 40)
-    return (520 if across == 1 and not tables else 900), min(tall * len(page.rows), 6000)
+    """A (width, height) that suits the page. All rows are as tall as its longest table needs."""
+    tables = [panel for row in page.rows for panel in row if isinstance(panel, Table)]
+    across = max(map(len, page.rows), default=1)
+    width = _LONE_FIGURE_WIDTH if across == 1 and not tables else _PAGE_WIDTH
+    table_lines = max((len(table.rows) for table in tables), default=0)
+    table_height = _TABLE_LINE_HEIGHT * table_lines + _TABLE_HEADING_HEIGHT
+    figure_height = _LONE_ROW_HEIGHT if len(page.rows) == 1 else _ROW_HEIGHT
+    row_height = max(figure_height, table_height)
+    return width, min(row_height * len(page.rows), _GREATEST_HEIGHT)
 
 
 def _paint(page: FigurePage, size: Size, device: QPaintDevice, zoom: float = 1) -> None:
@@ -41,47 +55,55 @@ def _paint(page: FigurePage, size: Size, device: QPaintDevice, zoom: float = 1) 
         painter.fillRect(QRectF(0, 0, *size), Qt.GlobalColor.white)
         for down, row in enumerate(page.rows):
             figures = [table_figure(panel) if isinstance(panel, Table) else panel for panel in row]
-            left, tall = 0, size[1] // len(page.rows)
+            total_weight = sum(figure.weight for figure in figures)
+            tall = size[1] // len(page.rows)
+            left = 0
             for figure in figures:
-                wide = round(size[0] * figure.weight / sum(other.weight for other in figures))
+                wide = round(size[0] * figure.weight / total_weight)
                 view.resize(wide, tall)
                 view.show_figure(replace(figure, marks=None), Cursor())
                 view.settle()
-                view.scene().render(
-                    painter, QRectF(left, down * tall, wide, tall), QRectF(0, 0, wide, tall)
-                )
+                target = QRectF(left, down * tall, wide, tall)
+                view.scene().render(painter, target, QRectF(0, 0, wide, tall))
                 left += wide
     view.deleteLater()
 
 
 def image_of(page: FigurePage, size: Size, density: float = _PNG_DENSITY) -> QImage:
+    """The page laid out at `size`, as an image of `density` times that size."""
     image = QImage(QSize(*size) * density, QImage.Format.Format_RGB32)
     _paint(page, size, image, density)
-    for set_density in (image.setDotsPerMeterX, image.setDotsPerMeterY):
-        set_density(round(96 * density / 0.0254))
+    dots_per_metre = round(_LAYOUT_DPI * density / _METRES_PER_INCH)
+    image.setDotsPerMeterX(dots_per_metre)
+    image.setDotsPerMeterY(dots_per_metre)
     return image
 
 
 def png_of(image: QImage) -> bytes:
-    """Slow for a large image, and safe on any thread."""
+    """The image encoded as PNG. This is slow for a large one, and may run on any thread."""
     buffer = QBuffer()
     image.save(buffer, "PNG")
     return bytes(buffer.data().data())
 
 
 def rendered(page: FigurePage, path: Path, size: Size | None = None) -> bytes | QImage:
-    """For the file at `path`; a PNG is left to be encoded. It must run on the GUI thread."""
-    size, suffix, buffer = size or paper_size(page), path.suffix.lower(), QBuffer()
+    """Draw a page in the format that the suffix of `path` names. It must run on the GUI thread.
+
+    Nothing is written: pass the result to `write_rendered`. A PNG is returned as an image, so that
+    another thread can do the slow encoding.
+    """
+    size = size or paper_size(page)
+    suffix = path.suffix.lower()
     if suffix not in PICTURE_SUFFIXES:
         raise WorkbenchError(
             f"{path}: a figure is saved as .svg, .pdf or .png, and its numbers as .csv or .npz"
         )
     if suffix == ".png":
         return image_of(page, size)
+    buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    dpi = round(
-        QApplication.primaryScreen().logicalDotsPerInch()
-    )  # pyqtgraph records its axes at this
+    # pyqtgraph records its axes at the screen's resolution, so the file must have the same.
+    dpi = round(QApplication.primaryScreen().logicalDotsPerInch())
     device: QSvgGenerator | QPdfWriter
     if suffix == ".svg":
         device = QSvgGenerator()
@@ -91,24 +113,21 @@ def rendered(page: FigurePage, path: Path, size: Size | None = None) -> bytes | 
         device.setDescription("")
     else:
         device = QPdfWriter(buffer)
-        device.setPageSize(
-            QPageSize(
-                QSizeF(*size) / dpi, QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch
-            )
-        )
+        inches = QSizeF(*size) / dpi
+        exact = QPageSize.SizeMatchPolicy.ExactMatch
+        device.setPageSize(QPageSize(inches, QPageSize.Unit.Inch, "", exact))
         device.setPageMargins(QMarginsF())
     device.setResolution(dpi)
     device.setTitle(page.title or "Figure")
     _paint(page, size, device)
     content = bytes(buffer.data().data())
-    # Browsers do not know Qt's name for the default font, and readers may lack the one that it chose.
-    return (
-        re.sub(rb'font-family="[^"]*', rb"\g<0>, sans-serif", content)
-        if suffix == ".svg"
-        else content
-    )
+    if suffix == ".svg":
+        # Add a fallback: browsers do not know Qt's name for the default font, or may lack it.
+        content = re.sub(rb'font-family="[^"]*', rb"\g<0>, sans-serif", content)
+    return content
 
 
 def write_rendered(content: bytes | QImage, path: Path) -> None:
+    """Save the result of `rendered`. It may run on any thread."""
     with naming(path), replacing(path) as stream:
         stream.write(png_of(content) if isinstance(content, QImage) else content)

@@ -24,7 +24,8 @@ _ROLES = {  # on light, on dark
     "path": ("#ffffff", "#ffffff"),
     "none": ("#00000000", "#00000000"),
 }
-_ERRORS = (("#ffe8c2", "#fb9a4b", "#a32600"), ("#453220", "#a8500f", "#ffb877"))
+_ERRORS_ON_LIGHT = ("#ffe8c2", "#fb9a4b", "#a32600")
+_ERRORS_ON_DARK = ("#453220", "#a8500f", "#ffb877")
 _CLASSES = (
     "#0072b2",
     "#e69f00",
@@ -41,30 +42,40 @@ _CLASSES = (
 
 @dataclass(frozen=True)
 class Theme:
+    """Turns the colour roles and scales of figures into colours, for a light or a dark ground."""
+
     dark: bool = False
 
     @classmethod
     def current(cls) -> "Theme":
+        """The theme that suits the application's palette."""
         return cls(QApplication.palette().window().color().lightness() < 128)
 
     def colour(self, role: str | tuple[Scale, float]) -> QColor:
-        """Of a role, of "class N", or of a value on a scale."""
+        """The colour of a role, of "class N", or of a (scale, value) pair."""
         if isinstance(role, tuple):
-            return QColor(*self.shaded(np.array(role[1]), role[0]).tolist())
+            scale, value = role
+            return QColor(*self.shaded(np.array(value), scale).tolist())
         if role.startswith("class "):
-            return QColor(_CLASSES[int(role[6:]) % len(_CLASSES)])
-        return QColor(_ROLES[role][self.dark])
+            number = int(role.removeprefix("class "))
+            return QColor(_CLASSES[number % len(_CLASSES)])
+        on_light, on_dark = _ROLES[role]
+        return QColor(on_dark if self.dark else on_light)
 
     def table(self, colours: str) -> np.ndarray:
-        """[256, RGBA]"""
+        """The colour map that a `Scale` names, as a [256, RGBA] array."""
         return _table(self, colours)
 
     def shaded(self, values: np.ndarray, scale: Scale) -> np.ndarray:
+        """The RGBA colour of each value, on a new last axis. A non-finite value is transparent."""
         known = np.isfinite(values)
-        places = (np.where(known, values, 0) - scale.low) * (255 / ((scale.high - scale.low) or 1))
-        return self.table(scale.colours)[places.clip(0, 255).astype(np.uint8)] * known[..., None]
+        extent = (scale.high - scale.low) or 1
+        places = (np.where(known, values, 0) - scale.low) * (255 / extent)
+        colours = self.table(scale.colours)[places.clip(0, 255).astype(np.uint8)]
+        return colours * known[..., None]
 
     def image(self, values: np.ndarray, scale: Scale) -> QImage:
+        """A matrix as an image in the colours of `scale`, one pixel for each value."""
         rgba = np.ascontiguousarray(self.shaded(values, scale))
         rows, columns = values.shape
         return QImage(rgba.data, columns, rows, 4 * columns, QImage.Format.Format_RGBA8888).copy()
@@ -75,25 +86,27 @@ def _table(theme: Theme, colours: str) -> np.ndarray:
     if colours == "heat":
         return pg.colormap.get("viridis").getLookupTable(nPts=256, alpha=True)
     if colours == "errors":
-        stops = [QColor(name) for name in _ERRORS[theme.dark]]
+        names = _ERRORS_ON_DARK if theme.dark else _ERRORS_ON_LIGHT
+        stops = [QColor(name) for name in names]
     elif colours == "signed":
         stops = [theme.colour(role) for role in ("reference", "ground", "query")]
     else:
-        stops = [theme.colour("text" if colours == "ink" else colours) for _ in range(2)]
-        stops[0].setAlpha(0)
+        role = "text" if colours == "ink" else colours
+        transparent = theme.colour(role)
+        transparent.setAlpha(0)
+        stops = [transparent, theme.colour(role)]
     return pg.ColorMap(None, stops).getLookupTable(nPts=256, alpha=True)
 
 
 def use_scheme(scheme: str) -> None:
-    """ "Light", "Dark", or anything else for the system's own."""
+    """Set the application's palette to "Light", "Dark", or for anything else the system's own."""
     if scheme not in ("Light", "Dark"):
         QApplication.setPalette(QPalette())
         return
     theme = Theme(scheme == "Dark")
-    palette = QPalette(
-        QColor("#383c44" if theme.dark else "#f3f3f3"),
-        QColor("#2a2d33" if theme.dark else "#efefef"),
-    )
+    button = QColor("#383c44" if theme.dark else "#f3f3f3")
+    window = QColor("#2a2d33" if theme.dark else "#efefef")
+    palette = QPalette(button, window)
     palette.setColor(QPalette.ColorRole.Base, theme.colour("ground"))
     palette.setColor(QPalette.ColorRole.Highlight, QColor("#2f7fc1"))
     palette.setColor(QPalette.ColorRole.HighlightedText, QColor("white"))

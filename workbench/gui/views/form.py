@@ -17,20 +17,34 @@ from PySide6.QtWidgets import (
 from workbench.core.parameters import ParameterInfo, Parameters
 from workbench.gui.views.widgets import tooltip
 
+_UNBOUNDED = 1e9  # a spin box needs a range, even where its parameter has none
+_NARROW_RANGE = 2  # a range up to this wide gets finer steps
+
+
+def _step_of(whole: bool, extent: float) -> float:
+    """What one click of a spin box's arrow adds."""
+    if whole:
+        return 1
+    return 0.05 if extent <= _NARROW_RANGE else 0.1
+
 
 class _NumberBox(QDoubleSpinBox):
-    """For an optional number, the step below its range reads "none"."""
+    """The editor of a number. For an optional one, the step below its range reads "none"."""
 
     def __init__(self, info: ParameterInfo) -> None:
         super().__init__(keyboardTracking=False)
-        self._whole, self._optional = info.kind == "integer", info.optional
-        self._low = -1e9 if info.low is None else info.low
-        high = 1e9 if info.high is None else info.high
-        step = 1 if self._whole else 0.05 if high - self._low <= 2 else 0.1
+        self._whole = info.kind == "integer"
+        self._optional = info.optional
+        self._low = -_UNBOUNDED if info.low is None else info.low
+        high = _UNBOUNDED if info.high is None else info.high
+        step = _step_of(self._whole, high - self._low)
         self.setDecimals(0 if self._whole else 6)
         self.setSingleStep(step)
-        self.setRange(self._low - step * info.optional, high)
-        self.setSpecialValueText("none" if info.optional else "")
+        if info.optional:
+            self.setRange(self._low - step, high)
+            self.setSpecialValueText("none")
+        else:
+            self.setRange(self._low, high)
         self.setMinimumWidth(60)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
@@ -39,7 +53,10 @@ class _NumberBox(QDoubleSpinBox):
 
     def wheelEvent(self, event: Any) -> None:
         """Scrolling the pane past a box must not change it."""
-        super().wheelEvent(event) if self.hasFocus() else event.ignore()
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
 
     def number(self) -> float | None:
         if self._optional and self.value() < self._low:
@@ -51,6 +68,8 @@ class _NumberBox(QDoubleSpinBox):
 
 
 class Choice(QComboBox):
+    """A drop-down list that can be narrow, and that takes the wheel only while it has the focus."""
+
     def __init__(self, tip: str = "", items: Collection[str] = ()) -> None:
         super().__init__(toolTip=tooltip(tip), minimumContentsLength=6)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -58,16 +77,23 @@ class Choice(QComboBox):
         self.addItems(list(items))
 
     def offer(self, items: Collection[str], current: str | int) -> None:
-        if [self.itemText(k) for k in range(self.count())] != list(items):
+        """Show `items`, and select one by its text or its index."""
+        offered = [self.itemText(k) for k in range(self.count())]
+        if offered != list(items):
             self.clear()
             self.addItems(list(items))
         self.setCurrentIndex(current if isinstance(current, int) else self.findText(current))
 
     def wheelEvent(self, event: Any) -> None:
-        super().wheelEvent(event) if self.hasFocus() else event.ignore()
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
 
 
 class Form(QWidget):
+    """An editor for each parameter not named in `hidden`. `edited` gives a name and a new value."""
+
     edited = Signal(str, object)
 
     def __init__(self, hidden: Collection[str] = ()) -> None:
@@ -81,6 +107,7 @@ class Form(QWidget):
         self._grid.setVerticalSpacing(2)
 
     def show_values(self, values: Parameters | None) -> None:
+        """Show these values, or an empty form for None, without emitting `edited`."""
         kind = None if values is None else type(values)
         if kind is not self._kind:
             self._rebuild(kind)
@@ -89,17 +116,23 @@ class Form(QWidget):
                 setter(getattr(values, name))
 
     def _rebuild(self, kind: type[Parameters] | None) -> None:
-        self._kind, self.editors, self._setters = kind, {}, {}
+        self._kind = kind
+        self.editors = {}
+        self._setters = {}
         while self._grid.rowCount():
             taken = self._grid.takeRow(0)
             for item in (taken.labelItem, taken.fieldItem):
-                if widget := item.widget():
+                widget = item.widget()
+                if widget:
                     widget.blockSignals(True)
                     widget.hide()
                     widget.deleteLater()
-        for info in kind.declared() if kind else []:
+        if kind is None:
+            return
+        for info in kind.declared():
             if info.name not in self._hidden:
-                editor, self._setters[info.name] = self._editor(info)
+                editor, setter = self._editor(info)
+                self._setters[info.name] = setter
                 label = QLabel(info.name.replace("_", " ").capitalize(), toolTip=tooltip(info.doc))
                 editor.setToolTip(tooltip(info.doc))
                 editor.setAccessibleName(label.text())
@@ -107,11 +140,15 @@ class Form(QWidget):
                 self._grid.addRow(label, editor)
 
     def _editor(self, info: ParameterInfo) -> tuple[QWidget, Callable[[Any], None]]:
+        """The widget that edits a parameter, and a function that shows a value in it."""
+
         def emit(value: object) -> None:
             self.edited.emit(info.name, value)
 
         if info.choices:
-            choices = [*info.choices, *[None] * info.optional]
+            choices: list[str | None] = list(info.choices)
+            if info.optional:
+                choices.append(None)
             choice = Choice(items=["none" if value is None else str(value) for value in choices])
             choice.activated.connect(lambda place: emit(choices[place]))
             return choice, lambda value: choice.setCurrentIndex(choices.index(value))
@@ -124,5 +161,10 @@ class Form(QWidget):
             number.valueChanged.connect(lambda _: emit(number.number()))
             return number, number.set_number
         line = QLineEdit()
-        line.editingFinished.connect(lambda: emit(line.text()) if line.isModified() else None)
+
+        def emit_if_modified() -> None:
+            if line.isModified():
+                emit(line.text())
+
+        line.editingFinished.connect(emit_if_modified)
         return line, lambda value: line.setText("none" if value is None else str(value))

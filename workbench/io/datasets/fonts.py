@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
@@ -25,39 +26,57 @@ _DECLARED_CLASSES = {
     3: "modern",
     4: "slab serif",
     5: "slab serif",
+    8: "sans serif",
+    9: "display",
+    10: "script",
 }
-_DECLARED_CLASSES |= {8: "sans serif", 9: "display", 10: "script"}
+_SMALLEST_SIZE = 6
+_LARGEST_SIZE = 1024
+_MARGIN = 4  # pixels of paper round a rendered glyph
 
 
 class FontOptions(Parameters):
+    """What to render from each font."""
+
     characters: str = parameter("0123456789", "The characters to render; each is a class.")
     sizes: str = parameter("128", "Font sizes in pixels, such as 250, 350.")
 
     @property
     def pixel_sizes(self) -> list[int]:
+        """`sizes` as numbers, checked."""
         words = self.sizes.replace(",", " ").split()
-        if not words or not all(word.isdecimal() and 6 <= int(word) <= 1024 for word in words):
-            raise WorkbenchError(f"Sizes are whole numbers from 6 to 1024, not {self.sizes!r}")
+        if not words or not all(map(_is_size, words)):
+            raise WorkbenchError(
+                f"Sizes are whole numbers from {_SMALLEST_SIZE} to {_LARGEST_SIZE}, "
+                f"not {self.sizes!r}"
+            )
         return [int(word) for word in words]
+
+
+def _is_size(word: str) -> bool:
+    return word.isdecimal() and _SMALLEST_SIZE <= int(word) <= _LARGEST_SIZE
 
 
 @cache
 def bundled_families() -> dict[str, dict[str, str]]:
+    """What is recorded of each family in the bundled printed set, such as its "type class"."""
     return json.loads((workbench_resources.ROOT / "printed" / "families.json").read_bytes())
 
 
 def font_files(sources: Iterable[Path]) -> list[Path]:
-    found = (sorted(source.rglob("*")) if source.is_dir() else [source] for source in sources)
-    return [
-        path
-        for paths in found
-        for path in paths
-        if path.suffix.lower() in SUFFIXES and not path.name.startswith(".")
-    ]
+    """The font files among `sources` and anywhere inside those that are folders."""
+    paths = []
+    for source in sources:
+        paths += sorted(source.rglob("*")) if source.is_dir() else [source]
+    visible = [path for path in paths if not path.name.startswith(".")]
+    return [path for path in visible if path.suffix.lower() in SUFFIXES]
 
 
 def diversity_note(type_classes: Sequence[str | None]) -> str:
-    """The article's ratio: type classes present, out of eight. It takes one entry a family."""
+    """A sentence that gives the font diversity ratio: the share of `TYPE_CLASSES` present.
+
+    `type_classes` has an entry for each family, which is None if its class is unknown.
+    """
     known = [name for name in type_classes if name]
     if not known:
         return "The fonts' type classes are unknown, so there is no diversity ratio."
@@ -71,60 +90,80 @@ def diversity_note(type_classes: Sequence[str | None]) -> str:
 def read_fonts(
     sources: Sequence[Path], options: FontOptions, families: Sequence[str] = ()
 ) -> Dataset:
-    """Each sample's group is its font's family, or the name given for that file in `families`."""
-    from fontTools.ttLib import TTFont
+    """Render a sample for each font, size and character. What is skipped goes in the set's notes.
 
-    paths, sizes = font_files(sources), options.pixel_sizes
+    A sample's group is its font's family, or the name given for that file in `families`.
+    """
+    paths = font_files(sources)
+    sizes = options.pixel_sizes
     characters = list(dict.fromkeys("".join(options.characters.split())))
-    rendered, notes, type_classes = [], [], {}
+    rendered = []
+    notes = []
+    type_classes = {}
     for done, path in enumerate(paths):
         report("Rendering fonts", done, len(paths))
         try:
-            with TTFont(path, fontNumber=0, lazy=True) as font:
-                family = (
-                    families[done] if families else font["name"].getBestFamilyName() or path.stem
-                )
-                mapped = font.getBestCmap() or {}
-                declared = (
-                    _DECLARED_CLASSES.get(font["OS/2"].sFamilyClass >> 8)
-                    if "OS/2" in font
-                    else None
-                )
-            faces = {
-                size: ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
-                for size in sizes
-            }
-            inks = {
-                (c, size): _render(face, c)
-                for size, face in faces.items()
-                for c in characters
-                if ord(c) in mapped
-            }
+            font = _describe(path, families[done] if families else None)
+            inks = _render_all(path, [c for c in characters if ord(c) in font.code_points], sizes)
         except Exception as error:  # a damaged font can raise nearly anything in either library
             notes.append(f"Skipped {path.name}: {error or type(error).__name__}")
             continue
-        inks = {key: ink for key, ink in inks.items() if ink.any()}
-        rendered += [(ink, c, family, f"{path.stem} {size}") for (c, size), ink in inks.items()]
+        for (character, size), ink in inks.items():
+            rendered.append((ink, character, font.family, f"{path.stem} {size}"))
         if inks:
-            type_classes[family] = bundled_families().get(family, {}).get("type class", declared)
-        if missing := [c for c in characters if (c, sizes[0]) not in inks]:
+            recorded = bundled_families().get(font.family, {})
+            type_classes[font.family] = recorded.get("type class", font.type_class)
+        missing = [character for character in characters if (character, sizes[0]) not in inks]
+        if missing:
             notes.append(f"{path.name} has no glyph for {' '.join(missing)}")
     if not rendered:
+        if notes:
+            raise WorkbenchError(notes[0])
         raise WorkbenchError(
-            notes[0]
-            if notes
-            else (
-                f"Found no font ({', '.join(SUFFIXES)}) with these "
-                f"characters in {', '.join(map(str, sources))}"
-            )
+            f"Found no font ({', '.join(SUFFIXES)}) with these "
+            f"characters in {', '.join(map(str, sources))}"
         )
     samples, labels, groups, names = zip(*rendered)
     notes.insert(0, diversity_note(list(type_classes.values())))
     return Dataset.of(samples, labels, name="fonts", groups=groups, names=names, notes=notes)
 
 
+class _FontInfo(NamedTuple):
+    family: str
+    type_class: str | None  # as the font declares it
+    code_points: set[int]
+
+
+def _describe(path: Path, family: str | None) -> _FontInfo:
+    """What a font file says of itself. A given `family` takes the place of its own."""
+    from fontTools.ttLib import TTFont
+
+    with TTFont(path, fontNumber=0, lazy=True) as font:
+        if family is None:
+            family = font["name"].getBestFamilyName() or path.stem
+        code_points = set(font.getBestCmap() or {})
+        type_class = None
+        if "OS/2" in font:
+            type_class = _DECLARED_CLASSES.get(font["OS/2"].sFamilyClass >> 8)
+    return _FontInfo(family, type_class, code_points)
+
+
+def _render_all(
+    path: Path, characters: Sequence[str], sizes: Sequence[int]
+) -> dict[tuple[str, int], np.ndarray]:
+    """The ink of each (character, size) that is not blank."""
+    inks = {}
+    for size in sizes:
+        face = ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
+        for character in characters:
+            ink = _render(face, character)
+            if ink.any():
+                inks[character, size] = ink
+    return inks
+
+
 def _render(face: ImageFont.FreeTypeFont, character: str) -> np.ndarray:
     left, top, right, bottom = face.getbbox(character)
-    image = Image.new("L", (int(right - left) + 8, int(bottom - top) + 8))
-    ImageDraw.Draw(image).text((4 - left, 4 - top), character, 255, face)
+    image = Image.new("L", (int(right - left) + 2 * _MARGIN, int(bottom - top) + 2 * _MARGIN))
+    ImageDraw.Draw(image).text((_MARGIN - left, _MARGIN - top), character, 255, face)
     return np.array(image)

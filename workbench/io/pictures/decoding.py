@@ -34,9 +34,11 @@ SUFFIXES = (
     ".pnm",
 )
 
+# Grey levels that decide the ground under a transparent picture.
+
 
 def is_picture(path: Path) -> bool:
-    """By name, or failing that by content."""
+    """Whether `path` is a picture file, judged by its suffix or, failing that, by its content."""
     if not path.is_file():
         return False
     if path.suffix.lower() in SUFFIXES:
@@ -49,23 +51,29 @@ def is_picture(path: Path) -> bool:
 
 
 def is_page_file(path: Path) -> bool:
-    return is_picture(path) or (path.is_file() and (path.suffix.lower() == ".pdf" or is_pdf(path)))
+    """Whether `path` is a picture or a PDF, which `read_pages` takes."""
+    if is_picture(path):
+        return True
+    return path.is_file() and (path.suffix.lower() == ".pdf" or is_pdf(path))
 
 
 def to_png(pixels: np.ndarray) -> bytes:
-    return cv2.imencode(
-        ".png", pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
-    )[1].tobytes()
+    """Encode grey or RGB pixels as PNG."""
+    if pixels.ndim != 2:
+        pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
+    _, encoded = cv2.imencode(".png", pixels)
+    return encoded.tobytes()
 
 
 def from_png(data: bytes) -> np.ndarray:
+    """Decode a PNG to uint8 grey or RGB pixels."""
     with _decoding(), Image.open(io.BytesIO(data), formats=["PNG"]) as image:
         limits.require_within(image.width * image.height, limits.PIXELS, "pixels")
         return pixels_of(image)
 
 
 def read_pages(path: Path) -> Iterator[np.ndarray]:
-    """One page at a time. The content decides the format, not the file's name."""
+    """The pages of a picture or PDF, one at a time. The content decides the format, not the name."""
     with naming(path):
         if not path.stat().st_size:
             raise WorkbenchError("the file is empty")
@@ -88,12 +96,13 @@ def read_pages(path: Path) -> Iterator[np.ndarray]:
 
 
 def read_picture(path: Path) -> np.ndarray:
-    """The first page."""
+    """The first page of a picture or PDF, as uint8 grey or RGB."""
     return next(read_pages(path))
 
 
 @contextmanager
 def _decoding() -> Iterator[None]:
+    """Turn what Pillow raises for a bad file into a `WorkbenchError`. System errors pass."""
     try:
         yield
     except WorkbenchError:
@@ -115,13 +124,15 @@ warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
 
 def pixels_of(image: Image.Image) -> np.ndarray:
-    if image.mode in ("F", "I") or image.mode.startswith("I;16"):
+    """A Pillow image of any mode as opaque uint8 grey or RGB."""
+    is_deep_grey = image.mode in ("F", "I") or image.mode.startswith("I;16")
+    if is_deep_grey:
         values = np.array(image)
-        if "transparency" in image.info:
-            return opaque(
-                to_bytes(values)[..., None], (values != image.info["transparency"]) * 255
-            )[..., 0]
-        return to_bytes(values)
+        grey = to_bytes(values)
+        if "transparency" not in image.info:
+            return grey
+        alpha = np.where(values == image.info["transparency"], 0, 255)
+        return opaque(grey[..., None], alpha)[..., 0]
     if image.has_transparency_data:
         return flattened(np.asarray(image.convert("RGBA")))
     mode = "L" if image.mode in ("1", "L") else "RGB"

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -10,15 +11,19 @@ from workbench.core import limits
 from workbench.core.errors import WorkbenchError
 
 DPI = 200
+_POINTS_PER_INCH = 72
+_LONGEST_ENLARGED = 4000  # pixels; no page is enlarged past this
 _pdfium = threading.RLock()  # PDFium is not thread-safe
 
 
 def is_pdf(path: Path) -> bool:
+    """Whether the file begins as a PDF does, whatever its name."""
     with path.open("rb") as stream:
         return stream.read(1024).lstrip().startswith(b"%PDF-")
 
 
 def render_pages(path: Path) -> Iterator[np.ndarray]:
+    """Each page in turn as uint8 RGB, at `DPI` unless the page is very large."""
     import pypdfium2
 
     try:
@@ -28,18 +33,22 @@ def render_pages(path: Path) -> Iterator[np.ndarray]:
             limits.require_within(len(document), limits.PAGES, "pages")
             for number in range(len(document)):
                 with _pdfium:
-                    page = document[number]
-                    wide, tall = page.get_size()
-                    # A scan saved at 72 dpi has a page of a metre or more, and needs no enlarging.
-                    scale = max(1, min(DPI / 72, 4000 / max(wide, tall)))
-                    limits.require_within(round(wide * tall * scale**2), limits.PIXELS, "pixels")
-                    bitmap = page.render(scale, rev_byteorder=True)
-                    pixels = bitmap.to_numpy()[..., :3].copy()
-                    bitmap.close()
-                    page.close()
+                    pixels = _render_and_close(document[number])
                 yield pixels
         finally:
             with _pdfium:
                 document.close()
     except pypdfium2.PdfiumError as error:
         raise WorkbenchError(f"the PDF is damaged or locked ({error})") from None
+
+
+def _render_and_close(page: Any) -> np.ndarray:
+    wide, tall = page.get_size()
+    # A scan saved at 72 dpi has a page of a metre or more, and needs no enlarging.
+    scale = max(1, min(DPI / _POINTS_PER_INCH, _LONGEST_ENLARGED / max(wide, tall)))
+    limits.require_within(round(wide * tall * scale**2), limits.PIXELS, "pixels")
+    bitmap = page.render(scale, rev_byteorder=True)
+    pixels = bitmap.to_numpy()[..., :3].copy()
+    bitmap.close()
+    page.close()
+    return pixels
