@@ -35,4 +35,4 @@ def mnist():
 @pytest.fixture(scope="session")
 def digits(mnist):
     """3,000 references and 600 test digits."""
-    return mnist.take(slice(57_000, 60_600))
+    return mnist.take(slice(57_000, 60_600))  # so their ids are not their positions

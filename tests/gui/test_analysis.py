@@ -12,13 +12,13 @@ def test_audit_relabel_exclude_and_undo(empty_window, digits):
     window.go_to(window.inspect.audit)
     click(window.inspect.audit.run)
     settle(window)
-    assert window.inspect.audit.suspects.ids[0] == wrong
+    assert window.inspect.audit.suspects.ids[0] == data.ids[wrong]
     window.inspect.audit.suspects.setFocus()
     click_tile(window.inspect.audit.suspects, 0)
     press(window, Qt.Key.Key_R)
     press(window, Qt.Key.Key_X)
     dataset = window.session.bench.dataset
-    assert (dataset.label(wrong), np.flatnonzero(dataset.excluded).tolist()) == (
+    assert (dataset.label(wrong), dataset.ids[dataset.excluded].tolist()) == (
         "0",
         [window.inspect.audit.suspects.ids[1]],
     )
@@ -45,11 +45,11 @@ def test_two_runs_explain_one_sample_side_by_side(window):
     assert not second.startswith(f"B read {label}")
 
 
-def test_the_gallery_sorts_by_margin(window):
+def test_the_gallery_sorts_by_margin(window, digits):
     choose(window.inspect.evaluation.order, "Greatest margin first")
     readings = window.session.evaluation.result.readings
     margins = readings["margin"][
-        np.searchsorted(readings["index"], window.inspect.evaluation.gallery.ids)
+        np.searchsorted(digits.ids[readings["index"]], window.inspect.evaluation.gallery.ids)
     ]
     assert (np.diff(margins) <= 0).all()
     assert margins[0] > margins[-1]

@@ -118,7 +118,7 @@ def test_labels_stay_text_in_the_report_and_in_csv(window, tmp_path):
 def test_copied_command_and_python_repeat_the_run(empty_window, digits, tmp_path, edited):
     window = empty_window
     wb.save_dataset(digits.take(slice(0, 400)), tmp_path / "my digits.npz")
-    window.session.opener.open([tmp_path / "my digits.npz"])
+    window.session.opener.open([str(tmp_path / "my digits.npz")])
     settle(window)
     type_into(window.pipeline.sections["classifier"].form.editors["radius"], "3")
     choose(window.pipeline.sections["gate"].choice, "betti")
@@ -153,7 +153,7 @@ def test_imported_predictions_fill_the_matrix_and_the_gallery(window, digits, tm
     (tmp_path / "p.csv").write_text("\r\n".join([header, *rows[::-1]]))
     trigger(window, "Import predictions")
     answer_file_dialog(window, tmp_path / "p.csv")
-    assert sorted(window.inspect.evaluation.gallery.ids) == [3004, 3009]
+    assert sorted(window.inspect.evaluation.gallery.ids) == digits.ids[[3004, 3009]].tolist()
     assert "imported model" in window.inspect.evaluation.detail.text()
 
 

@@ -149,7 +149,7 @@ def test_an_added_drawing_decides_the_next_reading_until_undone(window):
     settle(window)
     assert window.verdict.detail.text().startswith("Drawing · ✗ true mine")  # not its own neighbour
     click(window.draw.clear)
-    draw(window.draw.pad, STROKES["4"], size=150)
+    draw(window.draw.pad, STROKES["4"])
     settle(window)
     assert window.verdict.answer.text() == "mine"
     click_tab(window.inputs, "Samples")

@@ -85,12 +85,12 @@ def test_cell_to_sample_to_alignment(window, digits):
     assert window.evidence.page.title == "Alignment"
 
 
-def test_one_key_steps_through_every_error(window):
+def test_one_key_steps_through_every_error(window, digits):
     seen = []
     for _ in window.session.evaluation.result.errors:
         QTest.keyClick(window, Qt.Key.Key_N)
         seen.append(window.session.selection.subject.id)
-    assert sorted(seen) == window.session.evaluation.result.errors.tolist()
+    assert sorted(seen) == digits.ids[window.session.evaluation.result.errors].tolist()
 
 
 def test_a_parameter_change_recomputes_and_marks_the_matrix_stale(window):
@@ -130,7 +130,7 @@ def test_pin_compares_any_two_glyphs(window):
     QTest.keyClick(window.data.gallery, Qt.Key.Key_End)
     settle(window)
     explanation = window.session.selection.explanation
-    assert (explanation.subject.id, explanation.reference) == (3599, pinned)
+    assert (explanation.subject.id, explanation.reference) == (60_599, pinned)
 
 
 def test_template_shows_the_difference_and_its_sums(window):

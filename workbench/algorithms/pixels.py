@@ -4,6 +4,7 @@ import numpy as np
 
 from workbench.core.errors import WorkbenchError
 
+# Grey levels that decide the ground under a transparent picture.
 _PAPER_CONTRAST = 100  # a mostly opaque picture with a wider range has its own paper
 _LIGHT_PAPER = 128
 _LIGHT_INK = 180

@@ -88,8 +88,8 @@ class SeriesBatch:
         return self.values[self.offsets[index] : self.offsets[index + 1]]
 
     def __getitem__(self, which: slice | np.ndarray) -> "SeriesBatch":
-        """A batch of some of the series, by indices, a mask, or a slice (whose step is ignored)."""
-        if isinstance(which, slice):
+        """A batch of some of the series, by indices, a mask, or a slice."""
+        if isinstance(which, slice) and which.step in (None, 1):
             start, stop, _ = which.indices(len(self))
             offsets = self.offsets[start : stop + 1]
             return SeriesBatch(self.values[offsets[0] : offsets[-1]], offsets - offsets[0])

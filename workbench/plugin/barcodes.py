@@ -7,6 +7,7 @@ import numpy as np
 
 from workbench.algorithms.parallel import parallel_map
 from workbench.algorithms.topology import SIDE, cubical_barcode, rips_barcode, skeleton_points
+from workbench.core.errors import WorkbenchError
 from workbench.core.evidence import Barcode, Persistence
 from workbench.core.fingerprints import digest
 
@@ -55,6 +56,8 @@ def persistence_of(picture: np.ndarray, complex_kind: str, side: int = SIDE) -> 
     >>> persistence_of(ring, "cubical").bars.tolist()
     [[0.0, 0.0, inf], [1.0, 0.0, 1.0]]
     """
+    if complex_kind not in ("rips", "cubical"):
+        raise WorkbenchError(f"A complex is rips or cubical, not {complex_kind!r}")
     if complex_kind == "cubical":
         return Persistence(cubical_barcode(picture), picture=picture)
     points = skeleton_points(picture, side)

@@ -21,7 +21,7 @@ from workbench.plugin.indexing import sketch_index
 _REMEMBERED = 100_000  # distances
 _KEPT = 32  # neighbours that an exhaustive search keeps, so that a rival class is usually seen
 _CLOSE_CALL = 0.05  # a shortlisted reading with a smaller margin is searched more widely
-_RIVALS = 3  # the leading classes, each of which then gets a whole shortlist of its own
+_RIVALS = 2  # the leading classes, each of which then gets a whole shortlist of its own
 _TILE = 4096  # references measured at once, where all of them are
 
 

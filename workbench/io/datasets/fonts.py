@@ -106,7 +106,7 @@ def read_fonts(
             font = _describe(path, families[done] if families else None)
             inks = _render_all(path, [c for c in characters if ord(c) in font.code_points], sizes)
         except Exception as error:  # a damaged font can raise nearly anything in either library
-            notes.append(f"Skipped {path.name}: {error or type(error).__name__}")
+            notes.append(f"Skipped {path.name}: {str(error) or type(error).__name__}")
             continue
         for (character, size), ink in inks.items():
             rendered.append((ink, character, font.family, f"{path.stem} {size}"))

@@ -34,8 +34,6 @@ SUFFIXES = (
     ".pnm",
 )
 
-# Grey levels that decide the ground under a transparent picture.
-
 
 def is_picture(path: Path) -> bool:
     """Whether `path` is a picture file, judged by its suffix or, failing that, by its content."""
