@@ -26,6 +26,7 @@ from workbench.figures.model import (
 )
 
 _LINKS = 70  # lines between matched points; more would merge into a grey area
+_MOST_OBLONG = 4  # with square cells, a longer matrix would be a mere strip
 _CURVE_POINTS = 2000  # about two for each pixel of a wide plot
 _SHADES = 12  # of cost, along an outline
 _COST_STRETCHES = 64  # costs are averaged over one of so many equal stretches of an outline
@@ -230,6 +231,7 @@ class _AlignmentViews:
             grid_bounds(n, m),
             x_label="reference point",
             y_label="query point",
+            square=max(n, m) <= _MOST_OBLONG * min(n, m),
             downward=True,
             bar=scale,
             marks=marks,

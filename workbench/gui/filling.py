@@ -1,7 +1,7 @@
 """Letting one view fill the window, and putting everything back."""
 
 from PySide6.QtCore import QByteArray, QEvent, QObject, QSize, Qt, QTimer, Signal
-from PySide6.QtWidgets import QSplitter, QSplitterHandle, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabWidget, QWidget
 
 _UNBOUNDED = QSize(1 << 20, 1 << 20)
 
@@ -33,12 +33,20 @@ class Filler(QObject):
         inner = view
         while inner is not self._root and (outer := inner.parentWidget()):
             if isinstance(outer, QSplitter):
-                self._splits[outer] = outer.saveState()
-            self._limit(inner, _UNBOUNDED)
-            for other in _sharing_room_with(inner, outer):
-                self._limit(other, QSize(0, 0))
+                self._collapse_around(inner, outer)
+            elif not isinstance(outer, QStackedWidget | QTabWidget):  # their pages take turns
+                self._limit(inner, _UNBOUNDED)
+                for other in _siblings_of(inner, outer):
+                    self._limit(other, QSize(0, 0))
             inner = outer
         self.changed.emit(True)
+
+    def _collapse_around(self, inner: QWidget, splitter: QSplitter) -> None:
+        self._splits[splitter] = splitter.saveState()
+        sizes = [0] * splitter.count()
+        sizes[splitter.indexOf(inner)] = _UNBOUNDED.width()
+        splitter.setChildrenCollapsible(True)
+        splitter.setSizes(sizes)
 
     def _limit(self, widget: QWidget, largest: QSize) -> None:
         self._limits[widget] = (widget.minimumSize(), widget.maximumSize())
@@ -70,9 +78,6 @@ class Filler(QObject):
             self.restore()
 
 
-def _sharing_room_with(inner: QWidget, outer: QWidget) -> list[QWidget]:
-    if isinstance(outer, QStackedWidget | QTabWidget):  # their pages take turns
-        return []
+def _siblings_of(inner: QWidget, outer: QWidget) -> list[QWidget]:
     children = outer.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
-    widgets = [child for child in children if not isinstance(child, QSplitterHandle)]
-    return [child for child in widgets if child is not inner and not child.isWindow()]
+    return [child for child in children if child is not inner and not child.isWindow()]

@@ -125,6 +125,7 @@ class Window(QMainWindow):
                 other.leave()
         self.session.workspace = chosen.title
         self.switch.buttons[chosen.title].setChecked(True)
+        self.evidence.view.wrap_at(chosen.figures_across)
         chosen.enter(self._reading)
         self._stack.setCurrentWidget(chosen)
         if chosen is self.scan:

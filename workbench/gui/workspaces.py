@@ -1,9 +1,11 @@
 """The workspaces: where each one puts the panes, and the switch between them."""
 
 from abc import abstractmethod
+from functools import partial
 from typing import ClassVar
 
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QSplitter, QTabWidget, QWidget
 
 from workbench.gui.panes.audit import AuditPane
@@ -18,6 +20,7 @@ from workbench.session.state import Session
 
 ACROSS = Qt.Orientation.Horizontal
 DOWN = Qt.Orientation.Vertical
+_CHOSEN = QColor("#1f6fae")  # white text reads on it in both themes
 
 
 class Workspace(QSplitter):
@@ -25,6 +28,7 @@ class Workspace(QSplitter):
 
     title: ClassVar[str]
     tip: ClassVar[str]
+    figures_across: ClassVar[int | None] = None  # the most that fit side by side in its slot
 
     def __init__(self) -> None:
         super().__init__(ACROSS, objectName=self.title, childrenCollapsible=False)
@@ -82,6 +86,7 @@ class InspectWorkspace(Workspace):
 class ScanWorkspace(Workspace):
     title = "Scan"
     tip = "Read a scanned page, correct its boxes and label them."
+    figures_across = 2
 
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -104,7 +109,7 @@ class ScanWorkspace(Workspace):
 
     def reset_layout(self, wide: int, tall: int) -> None:
         side = round(0.38 * wide)
-        text = round(0.2 * tall)
+        text = round(0.14 * tall)
         self.setSizes([wide - side, side])
         self._side.setSizes([text, tall - text])
 
@@ -123,12 +128,20 @@ class Switch(QWidget):
             button = QPushButton(workspace.title, checkable=True, toolTip=tip)
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             button.clicked.connect(lambda *_, title=workspace.title: self.chosen.emit(title))
+            button.toggled.connect(partial(_dress, button))
+            _dress(button, False)
             group.addButton(button)
             self.buttons[workspace.title] = button
-        self.setStyleSheet(
-            "QPushButton { font-weight: bold; padding: 4px; border-radius: 4px;"
-            " border: 1px solid palette(mid); background: palette(button) }"
-            "QPushButton:focus { border-color: palette(text) }"
-            "QPushButton:checked { background: palette(highlight); color: palette(highlighted-text) }"
-        )
         self.setLayout(row(*self.buttons.values(), margin=4))
+
+
+def _dress(button: QPushButton, chosen: bool) -> None:
+    """By palette, since a style sheet would not follow a change of theme."""
+    font = button.font()
+    font.setBold(True)
+    button.setFont(font)
+    palette = QPalette()
+    if chosen:
+        palette.setColor(QPalette.ColorRole.Button, _CHOSEN)
+        palette.setColor(QPalette.ColorRole.ButtonText, Qt.GlobalColor.white)
+    button.setPalette(palette)

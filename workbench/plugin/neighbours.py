@@ -20,8 +20,8 @@ from workbench.plugin.indexing import sketch_index
 
 _REMEMBERED = 100_000  # distances
 _KEPT = 32  # neighbours that an exhaustive search keeps, so that a rival class is usually seen
-_CLOSE_CALL = 0.05  # a shortlisted reading with a smaller margin is searched more widely
-_RIVALS = 2  # the leading classes, each of which then gets a whole shortlist of its own
+_CLOSE_CALL = 0.05  # a class that the winner leads by less than this is searched more widely
+_MOST_RIVALS = 3  # such classes, with the winner; each gets a shortlist of its own
 _TILE = 4096  # references measured at once, where all of them are
 
 
@@ -152,36 +152,32 @@ class NeighbourModel(Model):
         scores = self._tally(found)
         if not self._shortlisted:
             return scores, found
-        first_answer = Decision(scores, queries.allowed)
-        close = np.flatnonzero(first_answer.margin < _CLOSE_CALL)
-        if len(close):
-            found = self._widened(found, queries, close, first_answer.ranking[close, :_RIVALS])
+        rivals = _close_rivals(Decision(scores, queries.allowed))
+        if rivals.any():
+            found = self._widened(found, queries, rivals)
             scores = self._tally(found)
         references = np.where(found.indices < 0, -1, self.members[found.indices])
         return replace(scores, measured=Measured(references, found.distances)), found
 
-    def _widened(
-        self, found: Found, queries: Queries, rows: np.ndarray, rivals: np.ndarray
-    ) -> Found:
-        """With, for the queries in `rows`, a shortlist of each of their `rivals` as well."""
-        features = queries.features[rows]
-        itself = self._place[queries.itself[rows]]
-        is_rival = (self.labels[found.indices[rows], None] == rivals[:, None]).any(2)
-        # A rival's own shortlist holds all of that class that the common one did.
-        indices = [np.where(is_rival, -1, found.indices[rows])]
-        distances = [np.where(is_rival, np.inf, found.distances[rows])]
-        for rival in rivals.T:
-            only = queries.allowed[rows] & (np.arange(len(self.classes)) == rival[:, None])
-            more = self.search(features, Eligible(self.labels, only, itself), self.voters)
-            indices.append(more.indices)
-            distances.append(more.distances)
-        wide = Found(np.hstack(indices), np.hstack(distances)).sorted()
-        all_indices, all_distances = Measured(found.indices, found.distances).widened(
-            wide.indices.shape[1]
-        )
-        all_indices[rows] = wide.indices
-        all_distances[rows] = wide.distances
-        return Found(all_indices, all_distances)
+    def _widened(self, found: Found, queries: Queries, rivals: np.ndarray) -> Found:
+        """With a shortlist of each class in `rivals`, which is a [query, class] mask."""
+        rows, classes = np.nonzero(rivals)
+        only = classes[:, None] == np.arange(len(self.classes))
+        eligible = Eligible(self.labels, only, self._place[queries.itself[rows]])
+        more = self.search(queries.features[rows], eligible, self.voters)
+        width = (1 + _MOST_RIVALS) * found.indices.shape[1]
+        indices, distances = Measured(found.indices, found.distances).widened(width)
+        for row in np.unique(rows):
+            # A rival's own shortlist holds all of that class that the common one did.
+            others = ~rivals[row, self.labels[found.indices[row]]]
+            members = np.append(found.indices[row, others], more.indices[rows == row])
+            costs = np.append(found.distances[row, others], more.distances[rows == row])
+            order = np.lexsort((members, costs))
+            indices[row] = -1
+            distances[row] = np.inf
+            indices[row, : len(order)] = members[order]
+            distances[row, : len(order)] = costs[order]
+        return Found(indices, distances)
 
     def _tally(self, found: Found) -> Scores:
         labels = self.labels[found.indices]
@@ -256,6 +252,16 @@ class NeighbourModel(Model):
         marked = tuple(place for place, row in enumerate(rows) if row[1] == winner)
         caption = "Each vote counts by 1 / cost." if self.vote == "weighted" else "One vote each."
         return [Table((heading, "Votes for", "Cost"), rows, caption, marked, title="Votes")]
+
+
+def _close_rivals(decision: Decision) -> np.ndarray:
+    """[query, class]: the leading classes of each close call, the winner among them."""
+    rows = np.arange(len(decision.allowed))
+    rivals = np.zeros_like(decision.allowed)
+    for rival in decision.ranking[:, 1:_MOST_RIVALS].T:
+        rivals[rows, rival] = decision.lead_over(rival) < _CLOSE_CALL
+    rivals[rows, decision.ranking[:, 0]] = rivals.any(1)
+    return rivals & decision.allowed
 
 
 def _keep_nearest(found: Found, tile: np.ndarray, members: np.ndarray, keys: np.ndarray) -> None:

@@ -31,6 +31,7 @@ class PageLoader:
         self._jobs = jobs
         self._failed = failed
         self.loaded = Event()  # (page, prepared page): the first of those that the user opened
+        self.example_loaded = Event()
 
     def load_files(self, paths: Sequence[Path]) -> None:
         if paths:
@@ -73,6 +74,7 @@ class PageLoader:
         def arrive(page: ScanPage) -> None:
             if not (self._bench.document.pages or self._jobs.busy(PAGES)):
                 self._bench.amend(lambda old: edits.with_new_page(old, page), by_user=False)
+                self.example_loaded()
 
         self._jobs.start(EXAMPLE, work, arrive)
 

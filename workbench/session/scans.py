@@ -87,6 +87,11 @@ class Scans:
         else:
             self._selection.select(None)
 
+    def choose_the_first(self) -> None:
+        """Only while the page is in sight."""
+        if self._watched:
+            self.choose([mark.box for mark in self.marks[:1]])
+
     def choose(self, boxes: Sequence[Box]) -> None:
         self.chosen = list(boxes)
         self.changed()

@@ -51,6 +51,7 @@ class Session:
 
         self.loader.loaded.connect(self.scans.show_new_page)
         self.loader.loaded.connect(lambda page, _: self.opener.suit_the_page(page))
+        self.loader.example_loaded.connect(self.scans.choose_the_first)
         self.opener.suited.connect(self.boxes.find_again_unasked)
 
     def view(self) -> View:

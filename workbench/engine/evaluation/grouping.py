@@ -83,7 +83,7 @@ def merged(groups: np.ndarray, pairs: np.ndarray) -> np.ndarray:
     everyone = np.arange(len(groups))
     first = np.concatenate([everyone, pairs[:, 0]])
     second = np.concatenate([_firsts(groups), pairs[:, 1]])
-    return linked(len(groups), first, second)
+    return _firsts(linked(len(groups), first, second))
 
 
 def duplicates_of(dataset: Dataset) -> np.ndarray:

@@ -10,12 +10,17 @@ from workbench.engine.evaluation.grouping import copies_in, leaks_of, merged, ow
 
 
 def units_of(dataset: Dataset, tested: np.ndarray) -> np.ndarray:
-    """A number for each sample, shared by tested ones of one group and by copies among them."""
-    groups = own_groups(dataset)
-    if len(np.unique(groups[tested])) < 2:  # one page says nothing of how pages differ
-        groups = np.arange(len(dataset))
+    """A number for each sample, shared by tested ones that are not independent.
+
+    They are the set's own groups, or its copies if those are fewer. Joining the two would chain
+    most fonts into one, by a few glyphs that they share.
+    """
     copies = copies_in(dataset, tested)
-    return merged(groups, copies.pairs[~copies.doubtful])
+    by_copies = merged(np.arange(len(dataset)), copies.pairs[~copies.doubtful])
+    own = own_groups(dataset)
+    count = len(np.unique(own[tested]))
+    several = count > 1  # one page says nothing of how pages differ
+    return own if several and count < len(np.unique(by_copies[tested])) else by_copies
 
 
 def with_copies_checked(result: Result, dataset: Dataset) -> Result:

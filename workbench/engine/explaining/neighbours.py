@@ -13,8 +13,8 @@ from workbench.engine.recognition.fitted import Fitted
 
 SHOWN = 6
 
-Standing = Literal["measured", "passed over", "illustration"]
-"""The decision measured them; or its shortlist held none of the class; or it uses no references."""
+Standing = Literal["measured", "not shortlisted", "shut out", "illustration"]
+"""What part some references had in a decision. All but the first mean that they had none."""
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,9 @@ def nearest_of_class(
     found = fitted.model.neighbours(replace(query, allowed=only[None]), SHOWN)
     if found is None:
         return *_nearest_in_features(fitted, query, label), "illustration"
-    searched = measured is None and decision.allowed[0, label]
-    return *found, "measured" if searched else "passed over"
+    if not decision.allowed[0, label]:
+        return *found, "shut out"
+    return *found, "measured" if measured is None else "not shortlisted"
 
 
 def _nearest_in_features(

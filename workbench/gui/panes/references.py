@@ -14,7 +14,8 @@ _HEADING_HEIGHT = 20
 _PIN_WIDTH = 54
 _STANDINGS = {
     "measured": "The reading measured these references, at these costs.",
-    "passed over": "The shortlist or the gate kept this class out, so these had no vote.",
+    "not shortlisted": "The shortlist held none of this class, so these had no vote.",
+    "shut out": "The gate shut this class out, so these had no vote.",
     "illustration": "This classifier does not decide by references. These only look alike.",
 }
 

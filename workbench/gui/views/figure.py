@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QSizePolicy, QWidget
 
@@ -17,6 +17,7 @@ from workbench.gui.views.layers import LayersItem
 from workbench.gui.views.widgets import tooltip
 
 _LINE = 16  # pixels for a line of the heading
+_MARGINS = (2, 2, 6, 3)  # left, top, right and bottom
 _CLICK_SLACK = 5  # pixels that the pointer may move in a click
 
 
@@ -71,7 +72,7 @@ class _Axis(pg.AxisItem):
         else:
             painter.drawText(
                 area.adjusted(0, area.height() - _LINE, 0, 0),
-                Qt.AlignmentFlag.AlignCenter,
+                Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip,
                 self._title,
             )
 
@@ -89,6 +90,11 @@ class _Axis(pg.AxisItem):
 
 def _short(value: float) -> str:
     return f"{value / 1000:g}k" if 1e4 <= abs(value) < 1e6 else f"{round(value, 12) + 0:g}"
+
+
+def _frame_of(figure: Figure) -> tuple[object, ...]:
+    """A new figure keeps the zoom as long as this stays the same."""
+    return figure.bounds, figure.square, figure.x_label, figure.y_ticks, figure.bar is None
 
 
 def _pointer_for(figure: Figure) -> Qt.CursorShape:
@@ -128,7 +134,7 @@ class FigureView(pg.GraphicsView):
         self._marks = LayersItem(self.view_box)
         grid = pg.GraphicsLayout()
         grid.layout.setSpacing(0)
-        grid.layout.setContentsMargins(2, 2, 6, 3)
+        grid.layout.setContentsMargins(*_MARGINS)
         grid.addItem(self._heading, 0, 0, colspan=3)
         for item, row, column in (
             (self._left, 1, 0),
@@ -162,7 +168,7 @@ class FigureView(pg.GraphicsView):
                 axis.hide()
         self.view_box.invertY(figure.downward)
         self.view_box.setAspectLocked(figure.square)
-        if before is None or (before.bounds, before.square) != (figure.bounds, figure.square):
+        if before is None or _frame_of(before) != _frame_of(figure):
             self.reset_zoom()
         self._content.show_layers(figure.layers, self.theme)
         self._heading.update()
@@ -191,9 +197,24 @@ class FigureView(pg.GraphicsView):
 
     def reset_zoom(self) -> None:
         if self.figure:
-            self.view_box.setRange(
-                xRange=self.figure.bounds[:2], yRange=self.figure.bounds[2:], padding=0
-            )
+            bounds = self.figure.bounds
+            self._fit_the_axes(self.figure)
+            self.view_box.setRange(xRange=bounds[:2], yRange=bounds[2:], padding=0)
+
+    def _fit_the_axes(self, figure: Figure) -> None:
+        """A matrix with square cells leaves room over, which goes outside its axes."""
+        layout = self.centralWidget.layout
+        layout.setContentsMargins(*_MARGINS)
+        if not (figure.square and figure.x_label):
+            return
+        layout.activate()
+        room = self.view_box.size()
+        shape = QSizeF(figure.bounds[1] - figure.bounds[0], figure.bounds[3] - figure.bounds[2])
+        spare = room - shape.scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
+        left, top, right, bottom = _MARGINS
+        side = spare.width() / 2
+        layout.setContentsMargins(left + side, top, right + side, bottom + spare.height())
+        layout.activate()
 
     def position_of(self, x: float, y: float) -> QPoint:
         """Where a point of the figure is in the viewport."""

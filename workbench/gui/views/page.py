@@ -21,22 +21,32 @@ class PageView(QWidget):
         super().__init__()
         self.page = FigurePage("", [])
         self._theme = theme
+        self._cursor = Cursor()
+        self._most_across: int | None = None
         self.figures: list[FigureView] = []  # those in use, in reading order
         self._rows: list[tuple[QWidget, dict[tuple[int, type], FigureView | TableView]]] = []
         self._column = column()
         self._column.setSpacing(1)
         self.setLayout(self._column)
 
+    def wrap_at(self, most_across: int | None) -> None:
+        """In a narrow pane, long rows of figures are broken up."""
+        if most_across != self._most_across:
+            self._most_across = most_across
+            self.show_page(self.page, self._cursor)
+
     def show_page(self, page: FigurePage, cursor: Cursor) -> None:
         self.page = page
+        self._cursor = cursor
         self.figures = []
-        while len(self._rows) < len(page.rows):
+        rows = _wrapped(page.rows, self._most_across)
+        while len(self._rows) < len(rows):
             line = row()
             line.setSpacing(1)
             self._rows.append((holder(line), {}))
             self._column.addWidget(self._rows[-1][0], 1)
         for number, (line_widget, views) in enumerate(self._rows):
-            panels = page.rows[number] if number < len(page.rows) else []
+            panels = rows[number] if number < len(rows) else []
             used = [
                 self._fill(line_widget, views, place, panel, cursor)
                 for place, panel in enumerate(panels)
@@ -72,5 +82,12 @@ class PageView(QWidget):
         return self.page
 
     def show_cursor(self, cursor: Cursor) -> None:
+        self._cursor = cursor
         for view in self.figures:
             view.show_cursor(cursor)
+
+
+def _wrapped(rows: list[list[Figure | Table]], most: int | None) -> list[list[Figure | Table]]:
+    if most is None:
+        return rows
+    return [line[start : start + most] for line in rows for start in range(0, len(line), most)]

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QPalette
+from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
     QLabel,
@@ -20,11 +20,24 @@ def tooltip(text: str) -> str:
     return f"<qt>{html.escape(text)}</qt>" if text else ""
 
 
+class _Label(QLabel):
+    """A line that is too long for its room ends in an ellipsis."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        metrics = self.fontMetrics()
+        if self.wordWrap() or metrics.horizontalAdvance(self.text()) <= self.width():
+            super().paintEvent(event)
+            return
+        text = metrics.elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), text)
+
+
 def plain_label(
     text: str = "", *, wrap: bool = False, muted: bool = False, scale: float = 0
 ) -> QLabel:
     """It never widens its pane. `scale` makes it a bold heading."""
-    label = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    label = _Label(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     policy.setHeightForWidth(wrap)
     label.setSizePolicy(policy)
