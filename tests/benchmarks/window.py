@@ -15,7 +15,7 @@ def opened():
     from tests.driving import wait_for
     from workbench.gui.launch import open_window
 
-    window = open_window([])
+    window = open_window(sys.argv[1:])
     wait_for(lambda: window.windowHandle().isExposed())
     shown = time.time()
     until_drawn(window)
@@ -68,6 +68,19 @@ def resident_megabytes():
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
+def print_memory(window):
+    from tests.driving import settle
+
+    memory = []
+    for step in range(1501):  # the allocator takes some hundreds to settle
+        window.session.selection.select_sample(60_000 + step)
+        until_drawn(window)
+        if step in (500, 1500):
+            settle(window)
+            memory.append(resident_megabytes())
+    print("memory before and after 1,000 selections: {:.0f} MB, {:.0f} MB".format(*memory))
+
+
 def stalls(window, folder):
     """Each action's time to finish, and the longest stall of the GUI thread during it."""
     import cv2
@@ -76,18 +89,11 @@ def stalls(window, folder):
 
     import workbench as wb
     from scripts.compose_pages import compose
-    from tests.driving import choose, settle
+    from tests.driving import answer, choose, save_as
+    from tests.helpers import drawn
     from workbench.figures.actions import SelectCell
 
     session, mnist, rng = window.session, window.session.bench.dataset, np.random.default_rng(0)
-    memory = []
-    for step in range(1501):  # the allocator takes some hundreds to settle
-        session.selection.select_sample(60_000 + step)
-        until_drawn(window)
-        if step in (500, 1500):
-            settle(window)
-            memory.append(resident_megabytes())
-    print("memory before and after 1,000 selections: {:.0f} MB, {:.0f} MB".format(*memory))
     photo = cv2.resize(compose(mnist, ("form", "desk"), rows=20, columns=30)[0], (4032, 3024))
     cv2.imwrite(str(folder / "photo.jpg"), photo)
     sheet = Image.fromarray(compose(mnist, ("ruled",))[0])
@@ -105,21 +111,26 @@ def stalls(window, folder):
             f"preset {name}": partial(choose, window.pipeline.preset, name)
             for name in ("lda", "template", "elastic")
         },
-        "relabel one of 70,000": lambda: session.document.relabel([5], ["x"]),
-        "add a drawing to 70,000": lambda: session.document.add_samples(
-            wb.Dataset.of([photo[:99, :99, 0]], ["x"])
+        "relabel one of 70,000": lambda: session.labelling.relabel({5: "x"}),
+        "add a drawing to 70,000": lambda: (
+            session.selection.select_drawing(drawn("3")),
+            session.labelling.teach("x"),
         ),
         "open a 12-megapixel form": lambda: session.opener.open([folder / "photo.jpg"]),
-        "label its 600 cells": lambda: session.scans.label_in_sequence("0123456789", True),
+        "label its 600 cells": lambda: session.labelling.label_in_sequence("0123456789", True),
         "open a 50-page PDF": lambda: session.opener.open([folder / "pages.pdf"]),
         "save the project": lambda: save_as(window, folder / "p.gwb"),
         "open the project": lambda: session.opener.open([folder / "p.gwb"]),
         "open 200 classes": lambda: (
             window.go_to(window.inspect.evaluation),
+            session.saver.save(),
             session.opener.use_dataset(many),
         ),
         "audit 6,000": session.auditing.run,
-        "open series of 20,000 points": lambda: session.opener.use_dataset(long),
+        "open series of 20,000 points": lambda: (
+            session.opener.use_dataset(long),
+            answer(window, "Discard"),
+        ),
         "select one of them": lambda: session.selection.select_sample(3),
         "warp them": window.evidence.warped.click,
     }
@@ -130,6 +141,44 @@ def stalls(window, folder):
             f"{name}: done in {time.perf_counter() - start:.2f} s, longest stall {1e3 * stall:.0f} ms",
             flush=True,
         )
+
+
+def edits(window, folder):
+    """Each time runs until the selected glyph has been read again and drawn."""
+    from tests.driving import save_as, settle, wait_for
+    from tests.helpers import drawn
+
+    session = window.session
+    session.selection.select_sample(60_000)
+    settle(window)
+    relabelled, redrawn = [], []
+    for step in range(20):
+        start = time.perf_counter()
+        session.labelling.relabel({step: str(step % 3)})
+        relabelled.append(time.perf_counter() - start)
+        until_drawn(window)
+        redrawn.append(time.perf_counter() - start)
+        settle(window)
+    report("relabelling one of 70,000", relabelled)
+    report("the same, until the glyph is read again and drawn", redrawn)
+    session.labelling.toggle_excluded([7])
+    session.selection.select_drawing(drawn("3"))
+    session.labelling.teach("3")
+    save_as(window, folder / "edited.gwb")
+    print("a launch on the edited project: ", end="", flush=True)
+    subprocess.run(
+        [sys.executable, "-m", __spec__.name, folder / "edited.gwb"],
+        env=os.environ | {"BENCHMARK_STARTED": str(time.time())},
+    )
+    session.opener.open(["printed"])
+    settle(window)
+    start = time.perf_counter()
+    session.opener.open([folder / "edited.gwb"])
+    wait_for(lambda: len(session.bench.dataset) > 70_000)
+    until_drawn(window)
+    print(f"opening that project in a running window: {time.perf_counter() - start:.2f} s")
+    session.opener.open(["mnist"])
+    settle(window)
 
 
 def main():
@@ -182,6 +231,8 @@ def main():
     report("scrolling 70,000 thumbnails", times)
     stall = longest_stall(window, lambda: choose(window.inspect.evaluation.scope, "All samples"))
     print(f"longest stall while evaluating 10,000: {1e3 * stall:.0f} ms")
+    print_memory(window)
+    edits(window, Path(os.environ["WORKBENCH_HOME"]))
     stalls(window, Path(os.environ["WORKBENCH_HOME"]))
 
 

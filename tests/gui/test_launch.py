@@ -8,7 +8,10 @@ import time
 import pytest
 from PIL import ImageGrab
 
+import workbench as wb
 from tests.helpers import run_cli
+from workbench.io.projects.autosaves import autosave_folder
+from workbench.testing import example_dataset
 
 linux = pytest.mark.skipif(sys.platform != "linux", reason="X11 only")
 
@@ -55,3 +58,44 @@ def test_the_real_window_draws_an_alignment_under_xvfb():
         finally:
             app.kill()
             server.terminate()
+
+
+def launched(script, *arguments):
+    """The real launch, with `script` run on a timer once the window exists."""
+    code = (
+        "import sys\n"
+        "from PySide6.QtCore import QTimer\n"
+        "from workbench.gui import launch\n"
+        "app = launch.application()\n"
+        "def tick():\n"
+        "    (window,) = [w for w in app.topLevelWidgets() if hasattr(w, 'session')]\n"
+        f"    {script}\n"
+        "timer = QTimer(interval=0 if len(sys.argv) == 1 else 50, timeout=tick)\n"
+        "timer.start()\n"
+        "sys.exit(launch.run_window(sys.argv[1:]))"
+    )
+    command = [sys.executable, "-c", code, *map(str, arguments)]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True)
+
+
+def test_quitting_during_the_launch_is_silent():
+    with launched("window.close()") as app:
+        errors = app.communicate(timeout=120)[1]
+    assert (app.returncode, "Error" in errors) == (0, False), errors
+
+
+@linux
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_autosaves(tmp_path, name):
+    wb.save_dataset(example_dataset(), tmp_path / "d.npz")
+    edit = (
+        "if len(window.session.bench.dataset): "
+        "window.session.labelling.relabel({0: 'mine'}); print(flush=True); timer.stop()"
+    )
+    with launched(edit, tmp_path / "d.npz") as app:
+        app.stdout.readline()
+        app.send_signal(getattr(signal, name))
+        errors = app.communicate(timeout=120)[1]
+    assert (app.returncode, "Error" in errors) == (0, False), errors
+    (autosave,) = autosave_folder().glob("*.gwb")
+    assert wb.load_dataset(autosave).label(0) == "mine"

@@ -135,6 +135,8 @@ class NeighbourModel(Model):
             return search(partial(self._measured, features), eligible, max(count, _KEPT))
         count = max(count, self.settings.shortlist or 0)
         listed = self.index.nearest(self.sketch(features), eligible, count).indices
+        longest = (listed >= 0).sum(1).max(initial=1)  # a small class does not fill a shortlist
+        listed = listed[:, :longest]
         distances = self.distances(features, np.maximum(listed, 0))
         return Found(listed, np.where(listed < 0, np.inf, distances)).sorted()
 
@@ -165,7 +167,7 @@ class NeighbourModel(Model):
         only = classes[:, None] == np.arange(len(self.classes))
         eligible = Eligible(self.labels, only, self._place[queries.itself[rows]])
         more = self.search(queries.features[rows], eligible, self.voters)
-        width = (1 + _MOST_RIVALS) * found.indices.shape[1]
+        width = found.indices.shape[1] + _MOST_RIVALS * more.indices.shape[1]
         indices, distances = Measured(found.indices, found.distances).widened(width)
         for row in np.unique(rows):
             # A rival's own shortlist holds all of that class that the common one did.

@@ -44,23 +44,22 @@ def distinct_sides(samples: np.ndarray, queries: np.ndarray, among: np.ndarray) 
     """Match queries with identical samples of `among`. No sample is its own copy."""
     queries = np.unique(queries).astype(np.int64)
     among = np.unique(among).astype(np.int64)
-    holders: dict[bytes, list[int]] = {}
-    for position, key in zip(among.tolist(), _hashes(samples, among).tolist()):
-        holders.setdefault(key, []).append(position)
-    references = np.array([holders[key][0] for key in sorted(holders)], np.int64)
-
-    keys = _hashes(samples, queries)
-    order = np.argsort(keys, kind="stable")
-    unmatched = []
-    pairs = []
-    for query, key in zip(queries[order].tolist(), keys[order].tolist()):
-        twin = next((other for other in holders.get(key, []) if other != query), None)
-        if twin is None:
-            unmatched.append(query)
-        else:
-            pairs.append((query, twin))
-    repeats = copies_of(np.array(pairs).reshape(-1, 2))
-    return Sides(np.array(unmatched, np.int64), references, repeats)
+    known = _hashes(samples, among)
+    order = np.argsort(known, kind="stable")
+    known = known[order]
+    among = among[order]
+    references = among[np.unique(known, return_index=True)[1]]
+    wanted = _hashes(samples, queries)
+    order = np.argsort(wanted, kind="stable")
+    wanted = wanted[order]
+    queries = queries[order]
+    first = np.searchsorted(known, wanted, side="left")
+    past_last = np.searchsorted(known, wanted, side="right")
+    holders = np.append(among, -1)
+    places = np.where(holders[first] == queries, first + 1, first)  # pass over the query itself
+    matched = places < past_last
+    pairs = np.column_stack([queries[matched], among[places[matched]]])
+    return Sides(queries[~matched], references, copies_of(pairs))
 
 
 def _hashes(samples: np.ndarray, positions: np.ndarray) -> np.ndarray:

@@ -18,9 +18,12 @@ def thumbnails_of(pictures: np.ndarray, positions: np.ndarray) -> np.ndarray:
     thumbnails = np.zeros((len(positions), SIDE, SIDE), np.uint8)
 
     def draw(part: slice) -> None:
+        if pictures.dtype != object:
+            _draw_all(pictures[positions[part]].astype(np.uint8, copy=False), thumbnails[part])
+            return
         for index in range(part.start, part.stop):
-            picture = np.require(pictures[positions[index]], np.uint8, ["C", "W"])
-            _draw(picture, thumbnails[index])
+            picture = np.array(pictures[positions[index]], np.uint8, order="C", ndmin=3)
+            _draw_all(picture, thumbnails[index : index + 1])
 
     parallel_map(draw, chunks(len(positions), 512), "Looking for copies")
     return thumbnails
@@ -82,7 +85,7 @@ def _resample_rows(source: np.ndarray, centre: float, step: float) -> np.ndarray
     return rows
 
 
-@kernel
+@allocating
 def _draw(picture: np.ndarray, thumbnail: np.ndarray) -> None:
     y, x, yy, xx, _ = ink_moments(picture)
     step = np.sqrt(yy + xx) / _RADIUS
@@ -95,3 +98,9 @@ def _draw(picture: np.ndarray, thumbnail: np.ndarray) -> None:
     for row in range(SIDE):
         for column in range(SIDE):
             thumbnail[row, column] = np.uint8(columns[column, row] * gain + np.float32(0.5))
+
+
+@kernel
+def _draw_all(pictures: np.ndarray, thumbnails: np.ndarray) -> None:
+    for index in range(len(pictures)):
+        _draw(pictures[index], thumbnails[index])

@@ -103,17 +103,15 @@ def copies_in(dataset: Dataset, positions: np.ndarray | None = None) -> Copies:
     return _copies(dataset, cache.key("copies", dataset.store.fingerprint, among), search)
 
 
-def leaks_of(dataset: Dataset) -> np.ndarray:
-    """[pair, (a sample of the test part, a reference that it is a copy of)]"""
-    tested = np.flatnonzero(dataset.usable & dataset.test)
-    references = np.flatnonzero(dataset.usable & ~dataset.test)
+def copies_among(dataset: Dataset, queries: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """[pair, (one of the queries, a sample of `among` that it is a copy of)]"""
 
     def search() -> Copies:
-        return kind_named(dataset.kind).copies_among(dataset.samples, tested, references)
+        return kind_named(dataset.kind).copies_among(dataset.samples, queries, among)
 
-    key = cache.key("leaks", dataset.store.fingerprint, tested, references)
-    leaks = _copies(dataset, key, search)
-    return leaks.pairs[~leaks.doubtful]
+    key = cache.key("copies among", dataset.store.fingerprint, queries, among)
+    found = _copies(dataset, key, search)
+    return found.pairs[~found.doubtful]
 
 
 def _copies(dataset: Dataset, key: str, search: Callable[[], Copies]) -> Copies:

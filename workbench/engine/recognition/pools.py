@@ -74,7 +74,13 @@ class _BlockPool(_RememberingPool):
             key = cache.key("mapped", self._source, name, span.key)
             arrays = cache.stored(key)
             if arrays is None:
-                arrays = {"rows": function(self._adapted(self._extracted.features[span.rows]))}
+                arrays = {"rows": function(self._features_of(span.rows, np.flatnonzero(inside)))}
                 cache.store(key, arrays)
             found.append(arrays["rows"][self._rows[inside] - span.rows.start])
         return np.concatenate(found)
+
+    def _features_of(self, rows: slice, places: np.ndarray) -> Features:
+        """Of a whole block, whose references are at these places."""
+        if len(places) == rows.stop - rows.start:  # they have been adapted already
+            return self.features[places[0] : places[-1] + 1]
+        return self._adapted(self._extracted.features[rows])
