@@ -13,7 +13,7 @@ FOLDER = Path(__file__).parents[1] / "docs" / "images"
 def main() -> None:
     from PySide6.QtTest import QTest
 
-    from tests.driving import choose, click, click_figure, click_tile, settle
+    from tests.driving import answer, choose, click, click_figure, click_tile, settle
     from workbench.gui.launch import open_window
 
     window = open_window([])
@@ -49,10 +49,10 @@ def main() -> None:
     click_tile(window.inspect.compare.fixed, 0)
     save("compare")
 
-    session.use_reader_defaults(session.open_sample_page)
+    session.opener.use_reader_defaults()
+    answer(window, "Discard")
+    click(window.switch.buttons["Scan"])
     settle(window)
-    window.show_workspace("Scan")
-    session.scans.step(1)
     session.scans.step(10)
     save("scan")
 

@@ -54,7 +54,7 @@ def test_command_examples(line, tmp_path):
 
 
 def test_links():
-    for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
         for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page.read_text()):
             assert (page.parent / target).exists(), target
             assert (

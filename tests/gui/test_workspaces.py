@@ -2,7 +2,7 @@ import gc
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
@@ -143,6 +143,8 @@ def test_a_correction_after_labelling_down_the_rows_changes_the_selection_only(w
     type_into(window.scan.page.label, "ab")
     type_into(window.scan.page.label, "fixed")
     assert [mark.label for mark in window.session.scans.marks] == ["fixed", "a", "a"]
+    press(window, Qt.Key.Key_Z, CONTROL)
+    assert [mark.label for mark in window.session.scans.marks] == ["a", "a", "a"]
 
 
 @pytest.mark.parametrize("command", ["Save project", "Save a report", "npz", "Save pipeline"])
@@ -191,6 +193,7 @@ def test_show_leaves_garbage_collection_as_it_found_it(qtbot, digits):
         window.close()
 
     QTimer.singleShot(0, work_and_close)
-    QTimer.singleShot(50, QApplication.instance().exit)
-    QApplication.instance().exec()
+    loop = QEventLoop()
+    QTimer.singleShot(50, loop.quit)
+    loop.exec()
     assert (paused, gc.isenabled()) == ([True], True)

@@ -330,3 +330,72 @@ def test_a_page_switches_plain_mnist_to_the_readers_defaults_without_a_question(
     )
     assert [mark.reading for mark in harness.session.scans.marks] == list("704")
     assert (harness.questions, harness.bench.history.past) == ([], [])
+
+
+@pytest.fixture
+def added(harness):
+    """With the three boxes of a page in the set, as ids 9, 10 and 11."""
+    harness.add_page()
+    harness.label_boxes("abc")
+    harness.session.labelling.add_pages_to_set()
+    harness.settle()
+    return harness
+
+
+def test_exclusions_follow_a_page_to_another_set(added, tmp_path):
+    added.session.labelling.toggle_excluded([10])
+    added.save_as(tmp_path / "p.gwb")
+    added.session.opener.new_dataset()
+    added.settle()
+    assert not added.bench.history.unsaved
+    added.session.labelling.add_pages_to_set()
+    assert added.bench.dataset.excluded.tolist() == [False, True, False]
+
+
+def test_cropping_keeps_samples_and_resizing_renews_one(added):
+    added.session.boxes.crop((0, 0, 140, 70))
+    added.settle()
+    assert (len(added.session.scans.marks), added.bench.dataset.excluded.any()) == (2, False)
+    added.session.boxes.draw((5, 5, 60, 30), [added.session.scans.marks[0].box])
+    added.settle()
+    dataset = added.bench.dataset
+    assert (dataset.ids[dataset.excluded].tolist(), dataset.label(12)) == ([9], "a")
+    assert np.array_equal(dataset.store[12], added.session.scans.marks[0].ink)
+
+
+def test_the_page_follows_the_selection(added):
+    added.session.selection.select_sample(11)
+    assert added.session.scans.focus.label == "c"
+    added.session.selection.select_sample(0)
+    assert added.session.scans.chosen == []
+
+
+def test_readings_of_an_earlier_pipeline_are_stale_and_never_become_labels(harness):
+    harness.add_page()
+    other = small_set("other")
+    renamed = other.relabelled(range(9), [f"new {label}" for label in other.texts])
+    harness.session.opener.use_dataset(renamed, wb.load_pipeline("lda").spec)
+    harness.session.cancel()
+    assert harness.session.scans.stale
+    harness.session.labelling.accept_confident()
+    harness.settle()
+    labels = {mark.label for mark in harness.session.scans.marks} - {""}
+    assert not harness.session.scans.stale
+    assert labels and labels <= set(renamed.classes)
+
+
+def test_a_name_with_a_dot_still_makes_a_project(harness, tmp_path):
+    harness.add_page(name="caf\udce9.png")  # as Python reads a file name that is not UTF-8
+    for _ in range(2):
+        harness.save_as(tmp_path / "form.v2")
+        harness.settle()
+    assert "form.v2.gwb already exists" in harness.questions[0].text
+    assert len(load_project(tmp_path / "form.v2.gwb").document.pages) == 1
+
+
+def test_the_example_page_gives_way_to_the_users(harness):
+    harness.session.opener.open_example_page()
+    harness.settle()
+    assert (len(harness.bench.document.pages), harness.bench.history.unsaved) == (1, False)
+    harness.add_page()
+    assert [page.name for page in harness.bench.document.pages] == ["page"]

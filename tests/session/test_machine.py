@@ -16,6 +16,7 @@ from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
     RuleBasedStateMachine,
+    initialize,
     invariant,
     precondition,
     rule,
@@ -31,6 +32,7 @@ from workbench.io.projects.archive import load_project, save_project
 from workbench.io.projects.autosaves import autosave_folder
 from workbench.session.bench import EDIT
 
+EXCLUDED = " (excluded)"
 choices = st.integers(0, 11)
 acting = precondition(lambda machine: not machine.is_asked)
 
@@ -79,23 +81,35 @@ def content_of(document):
         key = (page, int(box.split(",")[0]) // SLOT) if box else name
         assert key not in samples
         samples[key] = (str(label), bool(excluded))
-    return Content(samples, {p.name: [mark.label for mark in p.marks] for p in document.pages})
+    pages = {
+        page.name: [box_text(mark.label, mark.excluded) for mark in page.marks]
+        for page in document.pages
+    }
+    return Content(samples, pages)
+
+
+def box_text(label, excluded):
+    return label + EXCLUDED if excluded else label
 
 
 def titles_of(document):
     return {run.title for run in document.runs}
 
 
-def labels_on(content, page):
-    own = content.pages[page]
-    return [content.samples.get((page, slot), (own[slot],))[0] for slot in range(len(own))]
+def pages_of(content):
+    """With each box's label taken back from the set."""
+    pages = copy.deepcopy(content.pages)
+    for key, sample in content.samples.items():
+        if isinstance(key, tuple) and key[0] in pages:
+            pages[key[0]][key[1]] = box_text(*sample)
+    return pages
 
 
 def add_to_set(content):
     for page, labels in content.pages.items():
         for slot, label in enumerate(labels):
             if label:
-                content.samples[page, slot] = (label, False)
+                content.samples[page, slot] = (label.removesuffix(EXCLUDED), EXCLUDED in label)
                 labels[slot] = ""
 
 
@@ -108,8 +122,24 @@ class Machine(RuleBasedStateMachine):
         self.numbers = count()
         self.owners = {path: set() for path in self.paths}  # whose content each may hold
         self.stamps = {}
+        self.eager = False
         self.abandoned = {}  # autosaves left by crashes, and the work in each
         self.launch()
+
+    @initialize(eager=st.booleans(), history=st.integers(0, 3))
+    def begin(self, eager, history):
+        """With some work behind it. On an `eager` machine, jobs end before the user's next step."""
+        self.eager = eager
+        if history > 0:
+            self.edit_a_sample(0, exclude=False)
+            self.add_a_page()
+            self.finish_all_jobs(0)
+        if history > 1:
+            self.save(under_a_new_name=True)
+            self.choose_a_name(0)
+            self.finish_all_jobs(0)
+        if history > 2:
+            self.label_a_box(0, 0, then_add=True)
 
     def launch(self):
         self.harness = Harness(small_set(f"set {next(self.numbers)}"))
@@ -187,8 +217,9 @@ class Machine(RuleBasedStateMachine):
         other_data = history.path is None and history.saved is not None
         assert self.may_drop or self.is_kept(old, with_pages=not other_data), "work was dropped"
         if other_data:
-            assert new.now.pages == {page: labels_on(old.now, page) for page in old.now.pages}
-            new.kept[0][0].pages = {}
+            assert new.now.pages == pages_of(old.now)
+            if not any(pages_of(content) == new.now.pages for content, _ in old.kept):
+                new.kept[0][0].pages = {}
         elif history.path is None:
             path = self.session.autosaver.file.path
             assert new.now == self.abandoned.pop(path), "other work was recovered"
@@ -278,7 +309,8 @@ class Machine(RuleBasedStateMachine):
             if (page, slot) in content.samples:
                 content.samples[page, slot] = (label, content.samples[page, slot][1])
             else:
-                content.pages[page][slot] = label
+                excluded = EXCLUDED in content.pages[page][slot]
+                content.pages[page][slot] = box_text(label, excluded)
 
         self.session.labelling.label_boxes({self.session.scans.marks[slot].box: label})
         self.work.edit(change)
@@ -421,6 +453,8 @@ class Machine(RuleBasedStateMachine):
 
     @invariant()
     def the_document_holds_what_the_user_did(self):
+        if self.eager:
+            self.finish_all_jobs(0)
         if self.closed:
             self.relaunch()
         document = self.bench.document
@@ -443,7 +477,7 @@ def quick_collections():
 def test_no_work_is_lost_and_no_file_is_mixed_up(caplog, quick_collections):
     Harness(small_set()).add_page()  # compiles and imports, outside of any example
     options = settings(
-        max_examples=int(os.environ.get("MACHINE_EXAMPLES", 60)),
+        max_examples=int(os.environ.get("MACHINE_EXAMPLES", 150)),
         stateful_step_count=60,
         deadline=None,
         database=None,

@@ -37,6 +37,8 @@ class Audit:
     outliers: list[Outlier]
     unreadable: dict[int, str]
     notes: tuple[str, ...]
+    pipeline: str  # its title
+    fingerprint: str  # of the data set
     ids: np.ndarray = field(repr=False)  # of the sample at each position
 
     def to_json(self) -> dict[str, Any]:
@@ -61,4 +63,5 @@ class Point:
 @dataclass(frozen=True, eq=False)
 class Sweep:
     parameter: str
+    pipeline: str  # the title of the one that was varied
     points: tuple[Point, ...]

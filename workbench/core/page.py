@@ -1,7 +1,7 @@
 """A scanned page's glyphs, and the settings by which they are found."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, Literal
 
@@ -36,7 +36,8 @@ class ScanSettings(Parameters):
 class Mark:
     """One glyph on a page.
 
-    Once it is in the data set it holds its sample's id, and the set alone has its label.
+    Once it is in the data set it holds its sample's id, and the set alone has its label and
+    its exclusion.
     """
 
     box: Box
@@ -48,7 +49,7 @@ class Mark:
     word: int = 0
     cell: tuple[int, int] | None = None  # row and column, in a form
     sample: int | None = None
-    excluded: bool = False  # like the label of a sample, filled in from the set for showing
+    excluded: bool = False
 
     @property
     def text(self) -> str:
@@ -58,6 +59,10 @@ class Mark:
     def claimed(self) -> bool:
         """Whether the user has labelled it or put it in the set."""
         return bool(self.label) or self.sample is not None
+
+    def claimed_as(self, other: "Mark") -> "Mark":
+        """With the label, the sample and the exclusion of the box that it replaces."""
+        return replace(self, label=other.label, sample=other.sample, excluded=other.excluded)
 
     @property
     def doubtful(self) -> bool:

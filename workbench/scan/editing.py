@@ -54,14 +54,14 @@ def with_labels_of(old: ScanPage, new: ScanPage, surface: Surface) -> ScanPage:
             ((boxes[:, :2] <= centre) & (centre <= boxes[:, :2] + boxes[:, 2:])).all(1)
         )
         if len(holders) and not marks[holders[0]].claimed:
-            marks[holders[0]] = replace(marks[holders[0]], label=mark.label, sample=mark.sample)
+            marks[holders[0]] = marks[holders[0]].claimed_as(mark)
         elif ((centre >= 0) & (centre < new.size)).all():  # unless it was cropped away
             (left, top), (right, bottom) = (
                 corners.min(1).round().tolist(),
                 corners.max(1).round().tolist(),
             )
             box = (int(left), int(top), int(right - left), int(bottom - top))
-            marks.append(replace(surface.mark_in(box), label=mark.label, sample=mark.sample))
+            marks.append(surface.mark_in(box).claimed_as(mark))
     return replace(
         new, marks=tuple(surface.in_order(list({mark.box: mark for mark in marks}.values())))
     )

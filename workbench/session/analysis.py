@@ -142,7 +142,7 @@ class Sweeping:
 
         def keep(points: list[Point]) -> None:
             light = [Point(point.value, replace(point.result, dataset=None)) for point in points]
-            sweep = Sweep(parameter, tuple(light))
+            sweep = Sweep(parameter, run_title(experiment.spec), tuple(light))
             self._bench.amend(lambda document: replace(document, sweep=sweep))
 
         def deliver(points: list[Point]) -> None:

@@ -153,8 +153,10 @@ def _swapped(
     shown = edits.marks_as_shown(page, document.dataset)
     labels = {mark.label for mark in shown if mark.box in gone}
     if len(added) == 1 and len(old) == 1:
-        added = [replace(added[0], label=old[0].label, sample=old[0].sample)]
+        added = [added[0].claimed_as(old[0])]
     elif len(added) == 1 and len(labels) == 1:
         added = [replace(added[0], label=labels.pop())]
     kept = [mark for mark in page.marks if mark.box not in gone]
-    return edits.with_marks(document, page.key, surface.in_order([*kept, *added]))
+    document = edits.with_marks(document, page.key, surface.in_order([*kept, *added]))
+    in_the_set = [mark.box for mark in added if mark.sample is not None]
+    return edits.with_boxes_in_set(document, page.key, in_the_set)

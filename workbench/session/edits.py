@@ -62,13 +62,9 @@ def without_page(document: Document, key: str) -> Document:
 
 
 def with_page(document: Document, page: ScanPage) -> Document:
-    """In place of the page that has its key. A sample whose box is gone is excluded."""
-    old = document.page(page.key)
-    if old is None:
-        return document
-    pages = tuple(page if other is old else other for other in document.pages)
-    gone = _samples_on(old) - _samples_on(page)
-    return with_exclusion(replace(document, pages=pages), gone, True)
+    """In place of the page that has its key. Samples that it was cropped away from stay."""
+    pages = tuple(page if other.key == page.key else other for other in document.pages)
+    return replace(document, pages=pages)
 
 
 def _samples_on(page: ScanPage) -> set[int]:
@@ -76,10 +72,13 @@ def _samples_on(page: ScanPage) -> set[int]:
 
 
 def with_marks(document: Document, key: str, marks: Sequence[Mark]) -> Document:
+    """A sample whose box is gone is excluded."""
     page = document.page(key)
     if page is None or tuple(marks) == page.marks:
         return document
-    return with_page(document, replace(page, marks=tuple(marks)))
+    changed = replace(page, marks=tuple(marks))
+    gone = _samples_on(page) - _samples_on(changed)
+    return with_exclusion(with_page(document, changed), gone, True)
 
 
 def with_box_labels(document: Document, key: str, labels: Mapping[Box, str]) -> Document:
@@ -127,7 +126,7 @@ def with_boxes_in_set(
     )
     ids = {mark.box: id for id, mark in enumerate(joining, document.next_id)}
     marks = [
-        replace(mark, label="", sample=ids[mark.box]) if mark.box in ids else mark
+        replace(mark, label="", excluded=False, sample=ids[mark.box]) if mark.box in ids else mark
         for mark in page.marks
     ]
     return with_marks(with_samples(document, added), key, marks)
@@ -157,8 +156,8 @@ def marks_as_shown(page: ScanPage, dataset: Dataset) -> tuple[Mark, ...]:
 
 
 def detached(page: ScanPage, dataset: Dataset) -> ScanPage:
-    """For use with another data set: each box takes its label back."""
+    """For use with another data set: each box takes its label and its exclusion back."""
     if not _samples_on(page):
         return page
-    marks = [replace(mark, sample=None, excluded=False) for mark in marks_as_shown(page, dataset)]
+    marks = [replace(mark, sample=None) for mark in marks_as_shown(page, dataset)]
     return replace(page, marks=tuple(marks))

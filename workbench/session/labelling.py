@@ -16,7 +16,7 @@ from workbench.session.bench import EDIT, Bench
 from workbench.session.events import Event
 from workbench.session.jobs import Jobs
 from workbench.session.questions import Question
-from workbench.session.scans import Scans
+from workbench.session.scans import READ_PAGE, Scans
 from workbench.session.selection import Selection
 
 
@@ -121,9 +121,21 @@ class Labelling:
         self.label_boxes(labelled_in_sequence(self._scans.marks, text, by_rows))
 
     def accept_confident(self) -> None:
-        unlabelled = [mark for mark in self._scans.marks if not mark.label]
-        sure = [mark for mark in unlabelled if mark.confidence >= DOUBTFUL]
-        self.label_boxes({mark.box: mark.reading for mark in sure})
+        """It waits for the readings of the present pipeline."""
+        page = self._scans.page
+
+        def accept() -> None:
+            if self._scans.page is None or page is None or self._scans.page.key != page.key:
+                return
+            if self._scans.stale:
+                self._failed("No label was taken, since this pipeline has not read the page.")
+                return
+            unlabelled = [mark for mark in self._scans.marks if not mark.label]
+            sure = [mark for mark in unlabelled if mark.confidence >= DOUBTFUL]
+            self.label_boxes({mark.box: mark.reading for mark in sure})
+
+        self._scans.refresh()
+        self._jobs.after(READ_PAGE, accept)
 
     def add_pages_to_set(self) -> None:
         self._jobs.after(EDIT, self._add_pages)

@@ -8,7 +8,7 @@ import numpy as np
 
 import workbench_resources
 from workbench.algorithms.pixels import flattened
-from workbench.core.document import ScanPage
+from workbench.core.document import Document, ScanPage
 from workbench.core.errors import WorkbenchError
 from workbench.io.pictures.decoding import read_pages
 from workbench.session import edits
@@ -30,6 +30,7 @@ class PageLoader:
         self._bench = bench
         self._jobs = jobs
         self._failed = failed
+        self._example: ScanPage | None = None  # as it arrived; an edited one is another value
         self.loaded = Event()  # (page, prepared page): the first of those that the user opened
         self.example_loaded = Event()
 
@@ -58,6 +59,9 @@ class PageLoader:
 
     def _arrive(self, page: ScanPage, ready: PreparedPage | None) -> None:
         self._bench.amend(lambda document: edits.with_new_page(document, page))
+        example = self._example
+        if example and example in self._bench.document.pages and not self._bench.history.path:
+            self._bench.amend(partial(_without, example), by_user=False)
         if ready:
             self.loaded(page, ready)
 
@@ -73,10 +77,15 @@ class PageLoader:
 
         def arrive(page: ScanPage) -> None:
             if not (self._bench.document.pages or self._jobs.busy(PAGES)):
+                self._example = page
                 self._bench.amend(lambda old: edits.with_new_page(old, page), by_user=False)
                 self.example_loaded()
 
         self._jobs.start(EXAMPLE, work, arrive)
+
+
+def _without(page: ScanPage, document: Document) -> Document:
+    return edits.without_page(document, page.key) if page in document.pages else document
 
 
 def _scans_in(path: Path) -> Iterator[tuple[str, np.ndarray]]:

@@ -127,9 +127,7 @@ class Opener:
             old = self._bench.history
             pages = tuple(detached(page, old.present.dataset) for page in old.present.pages)
             document = Document(dataset, spec or self._spec_for(dataset), protocol, pages)
-            # Without a file, the only saved page is the example, which is nobody's work.
-            examples = old.saved.pages if old.saved and not old.path else ()
-            saved = replace(document, pages=examples)
+            saved = replace(document, pages=() if _has_unsaved_pages(old) else pages)
             now = self._view()
             self._switch(History(document, saved), View(now.workspace, page=now.page))
             if Path(dataset.origin).is_absolute():
@@ -210,3 +208,13 @@ class Opener:
         no_ids_given = history.present.next_id == len(dataset)
         default_pipeline = self._bench.spec == read_spec(PICTURES.default_preset)
         return all([plain_mnist, never_edited, no_ids_given, default_pipeline, not history.path])
+
+
+def _has_unsaved_pages(history: History) -> bool:
+    """The labels of boxes that are in the set count as part of their pages."""
+    saved = history.saved
+    present = history.present
+    if saved is None or saved.pages != present.pages:
+        return True
+    linked = any(mark.sample is not None for page in present.pages for mark in page.marks)
+    return linked and saved.dataset is not present.dataset

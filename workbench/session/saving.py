@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from workbench.core.document import Document, Project, View
+from workbench.core.fingerprints import is_plain
 from workbench.io.files import stamp_of
-from workbench.io.projects.archive import save_project
+from workbench.io.projects.archive import SUFFIX, is_project, save_project
 from workbench.io.projects.autosaves import Autosave
 from workbench.session.bench import EDIT, Bench
 from workbench.session.events import Event
@@ -15,6 +17,11 @@ from workbench.session.jobs import Action, JobKind, Jobs, Policy
 from workbench.session.questions import Question
 
 SAVE = JobKind("Saving", Policy.MUST_FINISH, outlives_document=True)
+
+_OBJECT_NOT_SAVED = (
+    "The project was saved with its runs, but its classifier is a Python object, which a project "
+    "only describes. Give it again from Python to use it."
+)
 
 
 def _nothing() -> None:
@@ -47,7 +54,16 @@ class Saver:
         self._ask_for_a_name(self._bench.history, _nothing)
 
     def _ask_for_a_name(self, history: History, then: Action) -> None:
-        self.name_wanted(lambda path: self._replace(history, path.resolve(), then))
+        self.name_wanted(lambda path: self._use_name(history, path, then))
+
+    def _use_name(self, history: History, chosen: Path, then: Action) -> None:
+        """A dialog takes the end of "form.v2" for a suffix, and then checks the wrong file."""
+        path = chosen if is_project(chosen) else chosen.with_name(chosen.name + SUFFIX)
+        write = partial(self._replace, history, path.resolve(), then)
+        if path != chosen and path.exists():
+            self._asked(Question(f"{path.name} already exists. Replace it?", {"Replace": write}))
+        else:
+            write()
 
     def _replace(self, history: History, path: Path, then: Action) -> None:
         """The user has agreed to replace the file as it is now."""
@@ -73,6 +89,8 @@ class Saver:
                 return
             history.saved = written
             self._bench.state_changed()
+            if not is_plain(written.spec.model_dump()):
+                self._failed(_OBJECT_NOT_SAVED)
             self.saved(path)
             then()
 

@@ -30,10 +30,11 @@ class _Readings(NamedTuple):
 
 
 class Scans:
-    def __init__(self, bench: Bench, selection: Selection, jobs: Jobs) -> None:
+    def __init__(self, bench: Bench, selection: Selection, jobs: Jobs, failed: Event) -> None:
         self._bench = bench
         self._selection = selection
         self._jobs = jobs
+        self._failed = failed
         self._place = 0
         self.stage = SCAN_STAGES[0]
         self.chosen: list[Box] = []
@@ -43,10 +44,12 @@ class Scans:
         self._watched = False
         self._readings = _Readings((), None, {})
         self._requested: tuple[object, ...] = ()
+        self._request_failed = False
         self.changed = Event()
         bench.opened.connect(self._restore)
-        bench.pages_changed.connect(self._refresh)
-        bench.changed.connect(lambda _: self._refresh())
+        bench.pages_changed.connect(self.refresh)
+        bench.changed.connect(lambda _: self.refresh())
+        selection.selected.connect(self._follow_the_selection)
 
     @property
     def place(self) -> int:
@@ -63,21 +66,31 @@ class Scans:
         """The box that was chosen last."""
         return self._mark_at(self.chosen[-1]) if self.chosen else None
 
+    @property
+    def stale(self) -> bool:
+        """Whether the readings on the page are those of an earlier pipeline or data set."""
+        return self._bench.experiment is None or not self._is_read
+
+    @property
+    def _is_read(self) -> bool:
+        page = self.page
+        return page is None or self._readings[:2] == (layout_of(page), self._bench.experiment)
+
     def _mark_at(self, box: Box) -> Mark | None:
         return next((mark for mark in self.marks if mark.box == box), None)
 
     def watch(self, watched: bool) -> None:
         """A page that is out of sight is not read again at each change of the pipeline."""
         self._watched = watched
-        self._refresh()
+        self.refresh()
 
     def show_page(self, place: int) -> None:
         self._place = place
-        self._refresh()
+        self.refresh()
 
     def show_stage(self, stage: str) -> None:
         self.stage = stage
-        self._refresh()
+        self.refresh()
 
     def show_new_page(self, page: ScanPage, ready: PreparedPage) -> None:
         self.prepared = ready
@@ -124,7 +137,7 @@ class Scans:
         self._place = view.page
         self.chosen = []
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         """Bring everything up to date with the document."""
         page = self.page
         if page is None or self._requested[:1] != (page.key,):
@@ -135,10 +148,22 @@ class Scans:
         self.marks = self._marks_of(page) if page else ()
         boxes = {mark.box for mark in self.marks}
         self.chosen = [box for box in self.chosen if box in boxes]
-        self._follow_with_the_selection()
+        self._update_the_selected_box()
         if page and self._watched:
             self._read(page)
+        self._follow_the_selection()
+
+    def _follow_the_selection(self) -> None:
+        """Samples that were selected elsewhere are chosen on the page, and no other boxes."""
+        subject = self._selection.subject
+        if subject and not self._is_on_the_page(subject):
+            marks = [mark for mark in self.marks if mark.sample in self._selection.ids]
+            marks.sort(key=lambda mark: mark.sample == subject.id)  # the focus comes last
+            self.chosen = [mark.box for mark in marks]
         self.changed()
+
+    def _is_on_the_page(self, subject: Subject) -> bool:
+        return bool(subject.box and self.page and subject.box[0] == self.page.key)
 
     def _marks_of(self, page: ScanPage) -> tuple[Mark, ...]:
         known = self._readings.marks if self._readings.layout == layout_of(page) else {}
@@ -149,10 +174,10 @@ class Scans:
             marks.append(mark)
         return tuple(marks)
 
-    def _follow_with_the_selection(self) -> None:
+    def _update_the_selected_box(self) -> None:
         """The selected box may have been labelled, or have joined the set or left it."""
         shown = self._selection.subject
-        if not (shown and shown.box and self.page and shown.box[0] == self.page.key):
+        if not (shown and shown.box and self._is_on_the_page(shown)):
             return
         now = self._subject_of(self._mark_at(shown.box[1]))
         if now and (now.label, now.id) != (shown.label, shown.id):
@@ -163,14 +188,15 @@ class Scans:
         experiment = self._bench.experiment
         layout = layout_of(page)
         stage = self.stage
-        up_to_date = self._readings[:2] == (layout, experiment)
-        known = dict(self._readings.marks) if up_to_date else {}
+        known = dict(self._readings.marks) if self._is_read else {}
         boxes = [(mark.box, mark.sample) for mark in page.marks]
         request = (page.key, layout, stage, experiment, boxes)
-        was_cancelled = self.picture is None and not self._jobs.busy(READ_PAGE)
-        if request == self._requested and not was_cancelled:
+        done = self.picture is not None and self._is_read
+        seen_to = done or self._request_failed or self._jobs.busy(READ_PAGE)
+        if request == self._requested and seen_to:
             return
         self._requested = request
+        self._request_failed = False
         at_hand = self.prepared
 
         def work() -> _Readings:
@@ -181,7 +207,11 @@ class Scans:
             marks = known | {(mark.box, mark.sample): mark for mark in fresh}
             return _Readings(layout, experiment, marks)
 
-        self._jobs.start(READ_PAGE, work, self._show_readings)
+        self._jobs.start(READ_PAGE, work, self._show_readings, self._fail)
+
+    def _fail(self, problem: str) -> None:
+        self._request_failed = True
+        self._failed(problem)
 
     def _show_picture(self, ready: PreparedPage, picture: np.ndarray) -> None:
         self.prepared = ready
@@ -190,4 +220,4 @@ class Scans:
 
     def _show_readings(self, readings: _Readings) -> None:
         self._readings = readings
-        self._refresh()
+        self.refresh()

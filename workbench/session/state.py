@@ -38,7 +38,7 @@ class Session:
         self.sweeping = Sweeping(bench, self.evaluation, jobs)
 
         self.loader = PageLoader(bench, jobs, failed)
-        self.scans = Scans(bench, self.selection, jobs)
+        self.scans = Scans(bench, self.selection, jobs, failed)
         self.boxes = Boxes(bench, self.scans, jobs)
         self.labelling = Labelling(bench, self.selection, self.scans, jobs, failed, asked)
 

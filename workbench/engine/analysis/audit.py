@@ -13,7 +13,7 @@ from workbench.core.result import as_lists
 from workbench.core.spec import PipelineSpec, Protocol
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.evaluation.grouping import duplicates_of
-from workbench.engine.pipelines.stages import Stages
+from workbench.engine.pipelines.stages import Stages, run_title
 from workbench.engine.recognition.fitted import Fitted
 from workbench.plugin import NeighbourClassifier
 
@@ -31,6 +31,7 @@ def audit_dataset(
 ) -> Audit:
     """Judge each label by a model that saw neither that sample nor the rest of its group."""
     classifier = Stages.of(spec).classifier
+    title = run_title(spec)
     if isinstance(classifier, NeighbourClassifier):
         per_class = int(np.median(np.bincount(dataset.labels[dataset.usable], minlength=1)))
         spec = spec.changed({"classifier.neighbours": max(1, min(_VOTERS, per_class // 3))})
@@ -54,6 +55,8 @@ def audit_dataset(
         outliers=_outliers(dataset, distances),
         unreadable=experiment.encoded.failures,
         notes=tuple(notes),
+        pipeline=title,
+        fingerprint=dataset.fingerprint,
         ids=dataset.ids,
     )
 

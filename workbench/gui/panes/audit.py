@@ -10,6 +10,8 @@ from workbench.gui.views.widgets import button, column, plain_label, row
 from workbench.session.state import Session
 
 _INVITATION = "Press Audit to check every label against the other samples."
+_REASSURANCE = "Changes can be undone, and never touch your files."
+_STALE = "The set has been edited since this audit."
 
 
 class AuditPane(QWidget):
@@ -40,6 +42,7 @@ class AuditPane(QWidget):
         layout.addStretch()
         self.setLayout(layout)
         session.bench.audit_changed.connect(self._show)
+        session.bench.dataset_edited.connect(self._describe)
         session.bench.opened.connect(lambda _: self._show())
         self._show()
 
@@ -47,17 +50,11 @@ class AuditPane(QWidget):
         audit = self._session.bench.document.audit
         for widget in (self.tabs, self.relabel, self.exclude):
             widget.setVisible(audit is not None)
+        self._describe()
         if audit is None:
-            self.summary.setText(_INVITATION)
             return
         suspects = audit.suspects
         outliers = audit.outliers
-        counts = (
-            f"{len(suspects):,} suspects, each beside the neighbours that contradict it; "
-            f"{len(audit.groups):,} groups of copies; {len(outliers):,} outliers."
-        )
-        reassurance = "Changes can be undone, and never touch your files."
-        self.summary.setText(" ".join([counts, *audit.notes, reassurance]))
         self.suspects.show_samples(
             audit.ids[[suspect.index for suspect in suspects]],
             lambda place: self._caption(audit, place),
@@ -71,6 +68,20 @@ class AuditPane(QWidget):
         )
         for gallery in (self.duplicates, self.outliers):
             self.tabs.setTabVisible(self.tabs.indexOf(gallery), gallery.count > 0)
+
+    def _describe(self) -> None:
+        bench = self._session.bench
+        audit = bench.document.audit
+        if audit is None:
+            self.summary.setText(_INVITATION)
+            return
+        counts = (
+            f"By {audit.pipeline}: {len(audit.suspects):,} suspects, each beside the neighbours "
+            f"that contradict it; {len(audit.groups):,} groups of copies; "
+            f"{len(audit.outliers):,} outliers."
+        )
+        state = _REASSURANCE if audit.fingerprint == bench.dataset.fingerprint else _STALE
+        self.summary.setText(" ".join([counts, *audit.notes, state]))
 
     def _caption(self, audit: Audit, place: int) -> tuple[str, str]:
         suspect = audit.suspects[place]

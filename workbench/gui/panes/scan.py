@@ -4,12 +4,12 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QBoxLayout, QLineEdit, QMenu, QScrollArea, QToolButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QMenu, QScrollArea, QToolButton, QWidget
 
 from workbench.core.page import Box
 from workbench.gui.views.canvas import PageCanvas
 from workbench.gui.views.form import Choice, Form
-from workbench.gui.views.widgets import button, column, plain_label, row
+from workbench.gui.views.widgets import LabelField, button, column, plain_label, row
 from workbench.scan.segment import SCAN_STAGES
 from workbench.session.state import Session
 
@@ -79,7 +79,7 @@ class ScanPane(QWidget):
         return row(self.box, self.merge, self.split, self.delete, None, self.crop, self.turn, more)
 
     def _label_tools(self) -> tuple[QBoxLayout, QBoxLayout]:
-        self.label = QLineEdit(placeholderText="Label, then Enter")
+        self.label = LabelField(placeholderText="Label, then Enter")
         self.label.setToolTip("One-letter labels can also be typed on the page.")
         self.label.returnPressed.connect(self._apply_label)
         self.target = Choice(
@@ -194,6 +194,8 @@ class ScanPane(QWidget):
         if excluded:
             text += f", {excluded:,} excluded (grey)"
         focus = self._scans.focus
-        if focus and focus.reading and len(self._scans.chosen) == 1:
+        if self._scans.stale:
+            text += "; the readings are stale"
+        elif focus and focus.reading and len(self._scans.chosen) == 1:
             text += f"; this one reads as {focus.reading}, {focus.confidence:.0%} sure"
         return text

@@ -86,7 +86,8 @@ class SweepPane(QWidget):
 
     def _show(self) -> None:
         sweep = self._bench.document.sweep
-        self.note.setText(_STALE if self._sweeping.stale else _EXPLANATION)
+        made_with = f"Made with {sweep.pipeline}. " if sweep else ""
+        self.note.setText(made_with + (_STALE if self._sweeping.stale else _EXPLANATION))
         self.view.setVisible(sweep is not None)
         if sweep:
             self.view.show_page(sweep_page(sweep.parameter, sweep.points), Cursor())

@@ -1,9 +1,9 @@
 """What the selected glyph was read as, each class's score, and the field for its true label."""
 
-from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from workbench.gui.views.scores import ScoreBars
-from workbench.gui.views.widgets import column, plain_label, row, tooltip
+from workbench.gui.views.widgets import LabelField, column, plain_label, row, tooltip
 from workbench.session.state import Session
 
 
@@ -21,7 +21,7 @@ class VerdictPane(QWidget):
         lines = column(self.detail, self._meaning)
         lines.setSpacing(0)
         self.bars = ScoreBars()
-        self.label = QLineEdit(placeholderText="True label, then Enter")
+        self.label = LabelField(placeholderText="True label, then Enter")
         self.label.setToolTip("Adds a drawing to the data set, or relabels the selected samples.")
         self.label.returnPressed.connect(self._teach)
         self.setLayout(column(row(self.answer, (lines, 1)), self.bars, self.label, margin=4))

@@ -2,13 +2,15 @@
 
 import html
 from collections.abc import Callable
+from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import (
     QBoxLayout,
     QLabel,
     QLayout,
+    QLineEdit,
     QSizePolicy,
     QSplitter,
     QToolButton,
@@ -31,6 +33,17 @@ class _Label(QLabel):
         text = metrics.elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), text)
+
+
+class LabelField(QLineEdit):
+    """Once it is empty, Undo and Redo are the window's, and take back the label that was entered."""
+
+    def event(self, event: Any) -> bool:
+        if event.type() == QEvent.Type.ShortcutOverride and not self.text():
+            command = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+            if command and event.key() == Qt.Key.Key_Z:
+                return False
+        return super().event(event)
 
 
 def plain_label(

@@ -39,7 +39,10 @@ def save_project(
         with naming(path), replacing(path) as stream:
             limits.require_within(size, _LARGEST, "bytes")
             with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-                archive.writestr(_MANIFEST, manifest.model_dump_json(indent=1, fallback=repr))
+                # Unlike pydantic, json can write a file name that is not valid Unicode.
+                archive.writestr(
+                    _MANIFEST, json.dumps(manifest.model_dump(), indent=1, default=repr)
+                )
                 _write_members(members, archive)
             if not may_replace():
                 raise _Forbidden

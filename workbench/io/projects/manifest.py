@@ -31,6 +31,7 @@ class MarkEntry(BaseModel):
     word: int
     cell: tuple[int, int] | None
     sample: int | None = None
+    excluded: bool = False
 
 
 class PageEntry(BaseModel):
@@ -53,6 +54,8 @@ class AuditEntry(BaseModel):
     outliers: list[Outlier]
     unreadable: dict[int, str]
     notes: tuple[str, ...]
+    pipeline: str
+    fingerprint: str
 
 
 class PointEntry(BaseModel):
@@ -62,6 +65,7 @@ class PointEntry(BaseModel):
 
 class SweepEntry(BaseModel):
     parameter: str
+    pipeline: str
     points: list[PointEntry]
 
 

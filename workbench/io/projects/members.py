@@ -59,7 +59,7 @@ def packed_project(project: Project) -> tuple[manifest.Manifest, Members]:
             manifest.PointEntry(value=point.value, result=put_result(f"sweep/{k}", point.result))
             for k, point in enumerate(document.sweep.points)
         ]
-        sweep = manifest.SweepEntry(parameter=document.sweep.parameter, points=points)
+        sweep = manifest.SweepEntry.model_validate(vars(document.sweep) | {"points": points})
     if project.view.drawing is not None:
         members.arrays["drawing"] = project.view.drawing
     packed = manifest.Manifest(
@@ -91,7 +91,7 @@ def unpacked_project(entries: manifest.Manifest, members: Members) -> Project:
             Point(point.value, unpacked_result(point.result, members.under(f"sweep/{number}")))
             for number, point in enumerate(entries.sweep.points)
         )
-        sweep = Sweep(entries.sweep.parameter, points)
+        sweep = Sweep(entries.sweep.parameter, entries.sweep.pipeline, points)
     dataset = _dataset_from(members, entries.dataset)
     pages = tuple(page_from(members, number, page) for number, page in enumerate(entries.pages))
     linked = [mark.sample for page in pages for mark in page.marks if mark.sample is not None]
