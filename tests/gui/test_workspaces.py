@@ -84,6 +84,7 @@ def test_escape_goes_back_and_matrix_cells_stay_square(window):
         press(window, key)
         QTest.qWait(30)
         span = matrix.position_of(9, 9) - matrix.position_of(0, 0)
+        assert matrix.rect().contains(matrix.position_of(9.5, 9.5))
         assert span.x() == pytest.approx(span.y(), abs=2)
         assert (share_of_the_window(matrix) > 0.8) == (key == Qt.Key.Key_F11)
 

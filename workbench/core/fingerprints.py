@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import xxhash
 
+USER_MODULES = "workbench_user_plugin_"  # begins the module name of each file in the plugin folder
 _BUILT_IN_PLUGINS = "workbench_plugins"
 _SHARED_PACKAGES = ("core", "algorithms", "kinds", "plugin", "engine")
 _NEVER_INPUTS = {".py", ".pyc", ".log"}
@@ -110,6 +111,7 @@ def files_named_by(plugin: type, values: Iterable[object] = ()) -> list[Path]:
 
     These are the paths among its parameters' `values`, its source's strings and its module's
     variables, the paths in environment variables that it names, and files called as it is.
+    For a file in the user's plugin folder, they include everything in that folder.
     """
     if is_built_in(plugin):
         return []
@@ -126,7 +128,10 @@ def files_named_by(plugin: type, values: Iterable[object] = ()) -> list[Path]:
     names |= {os.environ[name] for name in names & os.environ.keys()}
     for name in filter(_may_be_a_path, names):
         paths += [folder / os.path.expanduser(name) for folder in folders]
-    return [path for path in paths if path not in folders]
+    named = [path for path in paths if path not in folders]
+    if source and plugin.__module__.startswith(USER_MODULES):
+        named.append(source.parent)
+    return named
 
 
 def _may_be_a_path(text: str) -> bool:

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -38,6 +38,9 @@ class Latest(Generic[Value]):
         self._count = count
         self._values: dict[str, Value] = {}
         self._lock = threading.Lock()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Latest, (self._count,)  # a pickled model leaves its lock and its memories behind
 
     def get(self, key: str, compute: Callable[[], Value]) -> Value:
         value = self._values.get(key)

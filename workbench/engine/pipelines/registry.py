@@ -12,7 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from workbench.core.errors import WorkbenchError, describe
-from workbench.core.fingerprints import code_version
+from workbench.core.fingerprints import USER_MODULES, code_version
 from workbench.core.plugin import Plugin
 from workbench.io.folders import home_folder
 
@@ -70,7 +70,7 @@ def plugin_folder() -> Path:
 
 
 def _run_file(path: Path) -> ModuleType:
-    module = ModuleType(f"workbench_user_plugin_{path.stem}")
+    module = ModuleType(USER_MODULES + path.stem)
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
     code = compile(path.read_bytes(), path, "exec")  # from source, since bytecode may be stale

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -61,6 +62,12 @@ class Training(NamedTuple):
     seed: int
 
 
+def _cached_fit(model: str | None, name: str, compute: Callable[[], Arrays]) -> Arrays:
+    if model is None:
+        return compute()
+    return cache.cached(cache.key("fit", model, name), compute)
+
+
 class Fitted:
     """The model sees only classes that have references; `class_of` maps those to the set's."""
 
@@ -99,14 +106,11 @@ class Fitted:
         labels = np.searchsorted(self.class_of, dataset.labels[members])
         classes = tuple(dataset.classes[label] for label in self.class_of)
         groups = dataset.groups[members]
-
-        def cached(name: str, compute: Callable[[], Arrays]) -> Arrays:
-            if len(members) < WORTH_CACHING:
-                return compute()
+        key = None
+        if len(members) >= WORTH_CACHING:
             data = (encoded.features.key, members, labels, classes, groups, training.seed)
-            key = cache.key("fit", name, stages.classifier.fingerprint(), *data)
-            return cache.cached(key, compute)
-
+            key = cache.key("model", stages.classifier.fingerprint(), *data)
+        cached = partial(_cached_fit, key)
         candidates = encoded.survivors(training.candidates)
         pool = pool_of(stages, encoded.features, members, candidates)
         flattened = stages.representation.makes != stages.classifier.takes

@@ -205,6 +205,7 @@ class FigureView(pg.GraphicsView):
         """A matrix with square cells leaves room over, which goes outside its axes."""
         layout = self.centralWidget.layout
         layout.setContentsMargins(*_MARGINS)
+        self.centralWidget.setGeometry(self.range)  # the old margins may have kept it larger
         if not (figure.square and figure.x_label):
             return
         layout.activate()
