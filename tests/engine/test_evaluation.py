@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -60,7 +59,7 @@ def test_an_explanation_is_the_scoring_models_and_never_its_own_neighbour(digits
     experiment = experiment_of(digits, folds=folds, limit=300)
     for reading in experiment.evaluate().readings[:20]:
         explanation = explain(experiment, Subject.of(digits, reading["index"]))
-        assert explanation.reference.index == reading["nearest"]
+        assert explanation.reference.id == digits.ids[reading["nearest"]]
         assert explanation.evidence[0].warpings[0].distance == pytest.approx(
             reading["cost"], rel=1e-4
         )
@@ -103,7 +102,7 @@ def test_features_are_cached_by_data_and_parameters(digits, monkeypatch, tmp_pat
         return sum(encoded)
 
     assert [work(data, 20), work(data, 24), work(data, 20)] == [300, 300, 0]
-    assert work(replace(data, samples=data.samples[::-1].copy()), 20) == 300
+    assert work(data.take(slice(None, None, -1)), 20) == 300
 
 
 @pytest.mark.parametrize(

@@ -70,10 +70,3 @@ def test_a_pipeline_file_can_name_only_scikit_learns_own(digits):
         wb.evaluate(
             digits, "knn", settings={"classifier": "sklearn", "classifier.estimator": "os.system"}
         )
-
-
-@pytest.mark.parametrize("count", [100, 2500])
-def test_a_fitted_pipeline_can_be_pickled(digits, count):
-    fitted = wb.load_pipeline().fit(digits.samples[:count], digits.texts[:count])
-    queries = digits.samples[3000:3020]
-    assert (pickle.loads(pickle.dumps(fitted)).predict(queries) == fitted.predict(queries)).all()

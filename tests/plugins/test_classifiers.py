@@ -67,14 +67,14 @@ def test_knn_is_scikit_learns(digits):
 def test_contributions_add_up_to_the_lead(digits, preset):
     explanation = explain(experiment_of(digits, preset), Subject.of(digits, 3008))
     (shown,) = (e for e in explanation.evidence if isinstance(e, Contributions))
-    winner, rival = explanation.scores.values[0, [int(shown.winner), int(shown.rival)]]
+    winner, rival = explanation.decision.scores.values[0, [int(shown.winner), int(shown.rival)]]
     assert shown.values.sum() + shown.bias == pytest.approx(np.log(winner / rival), abs=1e-3)
 
 
 def test_the_tangent_view_shows_the_distance_that_decided(digits):
     explanation = explain(experiment_of(digits, "tangent"), Subject.of(digits, 3008))
     plain, moved = (np.linalg.norm(e.query - e.reference) for e in explanation.evidence[:2])
-    assert plain > moved == pytest.approx(explanation.reading["cost"], rel=1e-3)
+    assert plain > moved == pytest.approx(explanation.decision.cost[0], rel=1e-3)
 
 
 def test_the_gate_learns_from_the_references_and_never_leaves_none():
@@ -104,5 +104,5 @@ def test_each_reference_font_has_one_vote():
     explanation = explain(experiment, Subject.of(experiment.dataset, experiment.tested()[0]))
     (votes,) = (e for e in explanation.evidence if isinstance(e, Table))
     assert len({row[0] for row in votes.rows}) == 13
-    assert len(votes.marked) / 13 == pytest.approx(explanation.scores.values.max())
+    assert len(votes.marked) / 13 == pytest.approx(explanation.decision.scores.values.max())
     assert "shut out" in explanation.notes[-1]

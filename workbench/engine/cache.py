@@ -19,7 +19,6 @@ from workbench.io.folders import cache_folder
 Value = TypeVar("Value")
 
 SIZE_LIMIT = 2 << 30
-_LARGEST_ENTRY = SIZE_LIMIT // 4
 _LONGEST_HEADER = 1 << 16
 
 
@@ -64,7 +63,7 @@ def stored(key: str) -> Arrays | None:
 
 
 def store(key: str, arrays: Arrays) -> None:
-    if sum(array.nbytes for array in arrays.values()) >= _LARGEST_ENTRY:
+    if sum(array.nbytes for array in arrays.values()) >= SIZE_LIMIT // 4:
         return
     with suppress(OSError):  # a full or read-only disk only makes the next run slower
         _write(folder() / f"{key}.arrays", arrays)
