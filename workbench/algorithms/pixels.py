@@ -37,14 +37,21 @@ def _ground(colour: np.ndarray, alpha: np.ndarray) -> int:
     return 0 if np.median(greys) > _LIGHT_INK else 255
 
 
-def to_bytes(values: np.ndarray) -> np.ndarray:
-    """Pixels on any scale (0 to 1, -1 to 1, 16 bits) as 0 to 255."""
-    low = min(0.0, float(values.min()))
-    high = float(values.max())
-    if not np.isfinite([values.min(), high]).all():
+def scale_of(values: np.ndarray) -> tuple[float, float]:
+    """The values of the darkest and the lightest pixel that this scale seems to allow."""
+    least = float(values.min())
+    greatest = float(values.max())
+    if not np.isfinite([least, greatest]).all():
         raise WorkbenchError("some pixels are missing, NaN or infinite")
-    if values.dtype == np.uint8 and high == 255:
+    return min(0.0, least), greatest
+
+
+def to_bytes(values: np.ndarray, scale: tuple[float, float] | None = None) -> np.ndarray:
+    """Pixels on any scale (0 to 1, -1 to 1, 16 bits) as 0 to 255. By default it is their own."""
+    low, high = scale or scale_of(values)
+    if values.dtype == np.uint8 and (low, high) == (0, 255):
         return values
     scaled = np.subtract(values, low, dtype=np.float32)
     scaled *= 255 / ((high - low) or 1)
-    return np.rint(scaled, out=scaled).astype(np.uint8)
+    np.rint(scaled, out=scaled)
+    return scaled.clip(0, 255, out=scaled).astype(np.uint8)

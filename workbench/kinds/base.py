@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -42,8 +42,11 @@ class Kind(ABC):
         """Whether numbers of no stated kind could be samples of this one."""
 
     @abstractmethod
-    def validated(self, values: SampleList) -> SampleList:
-        """A user's numbers in the form in which a data set holds them."""
+    def validated(self, values: SampleList, conventions: Any = None) -> SampleList:
+        """A user's numbers in the form in which a data set holds them.
+
+        `conventions` are those of some earlier numbers; by default, these numbers' own.
+        """
 
     @abstractmethod
     def holds(self, dtype: np.dtype) -> bool:
@@ -68,6 +71,10 @@ class Kind(ABC):
     @abstractmethod
     def copies_among(self, samples: np.ndarray, queries: np.ndarray, among: np.ndarray) -> Copies:
         """For each query that has one, a sample of `among` that it is a copy of."""
+
+    def conventions(self, values: SampleList) -> Any:
+        """Whatever `validated` learns from the numbers as a whole, such as their scale."""
+        return None
 
     def suited(self, settings: Normalise, dataset: Dataset) -> Normalise:
         """The settings, with whatever they leave to the data set filled in."""

@@ -6,14 +6,13 @@ from collections import Counter
 import numpy as np
 
 from workbench.algorithms.copies import Copies, picture_copies, picture_copies_among
-from workbench.algorithms.ink import dark_border_share, ink_of
 from workbench.algorithms.normalise import Steps, normalisation_steps, normalise_all, nudged
-from workbench.algorithms.pixels import flattened, to_bytes
 from workbench.core.dataset import Dataset
 from workbench.core.errors import NoInk, WorkbenchError
 from workbench.core.samples import SampleList
 from workbench.core.spec import Normalise, SuitedNormalise
 from workbench.kinds.base import Kind, Nudge, Thumbnail
+from workbench.kinds.conventions import PixelConventions, as_ink, conventions_of
 
 _SMALLEST_SQUARE = 4 * 4  # a shorter row of numbers is no flattened picture
 _NARROWEST = 8  # a table with fewer columns is a series of several channels
@@ -40,10 +39,16 @@ class PictureKind(Kind):
             return isinstance(values, np.ndarray) and is_square(first.size)
         return first.ndim > 2 or min(first.shape) >= _NARROWEST
 
-    def validated(self, values: SampleList) -> SampleList:
-        if isinstance(values, np.ndarray):
-            return _as_ink(values)
-        return [_as_ink(sample[None])[0] for sample in values]
+    def conventions(self, values: SampleList) -> PixelConventions | None:
+        """None for pictures of several sizes, each of which is taken by itself."""
+        return conventions_of(_unflattened(values)) if isinstance(values, np.ndarray) else None
+
+    def validated(
+        self, values: SampleList, conventions: PixelConventions | None = None
+    ) -> SampleList:
+        if not isinstance(values, np.ndarray):
+            return [self.validated(sample[None], conventions)[0] for sample in values]
+        return as_ink(_unflattened(values), conventions)
 
     def holds(self, dtype: np.dtype) -> bool:
         return dtype == np.uint8
@@ -93,29 +98,13 @@ class PictureKind(Kind):
         return steps
 
 
-def _as_ink(values: np.ndarray) -> np.ndarray:
-    """From [picture, pixel], [picture, row, column] or pictures with colour channels."""
+def _unflattened(values: np.ndarray) -> np.ndarray:
+    """[picture, row, column], or with colour channels last."""
     if values.ndim == 2:
         if not is_square(values.shape[1]):
             raise WorkbenchError(f"{values.shape[1]} numbers a row do not make a square picture")
-        values = values.reshape(len(values), math.isqrt(values.shape[1]), -1)
-    grey = to_bytes(values)
-    if grey.ndim == 4:
-        grey = _without_channels(grey)
-    if grey.ndim != 3:
+        return values.reshape(len(values), math.isqrt(values.shape[1]), -1)
+    if values.ndim not in (3, 4):
         raise WorkbenchError(f"an array of shape {values.shape} does not hold pictures")
-    stride = max(1, len(grey) // 500)
-    if dark_border_share(grey[::stride]).mean() < 0.5:
-        grey = 255 - grey
-    already_ink_on_nothing = np.mean(grey[::stride] <= 2) > 0.25
-    if already_ink_on_nothing:
-        return grey
-    return np.array([ink_of(picture, light_ink=True) for picture in grey])
-
-
-def _without_channels(pictures: np.ndarray) -> np.ndarray:
-    if pictures.shape[3] > 4:  # the channels come first
-        pictures = np.moveaxis(pictures, 1, 3)
-    if pictures.shape[3] == 4:
-        pictures = np.array([flattened(picture) for picture in pictures])
-    return np.rint(pictures.mean(3, dtype=np.float32)).astype(np.uint8)
+    channels_first = values.ndim == 4 and values.shape[3] > 4
+    return np.moveaxis(values, 1, 3) if channels_first else values

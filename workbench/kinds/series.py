@@ -20,7 +20,7 @@ class SeriesKind(Kind):
     def resembles(self, values: SampleList) -> bool:
         return True
 
-    def validated(self, values: SampleList) -> SampleList:
+    def validated(self, values: SampleList, conventions: None = None) -> SampleList:
         batch = SeriesBatch.of([_without_padding(series) for series in values])
         return [batch.one(place) for place in range(len(batch))]
 

@@ -230,9 +230,19 @@ class NeighbourModel(Model):
         return Scores(means, "mean cost", False, by_class.distances, nearest), by_group
 
     def neighbours(self, query: Queries, count: int) -> tuple[np.ndarray, np.ndarray]:
-        found = self.search(query.features, self._eligible(query), count)
-        reached = np.flatnonzero(found.distances[0, :count] < np.inf)
-        return self.members[found.indices[0, reached]], found.distances[0, reached]
+        references, distances = self.nearest(query, count)
+        reached = distances[0] < np.inf
+        return references[0, reached], distances[0, reached]
+
+    def nearest(self, queries: Queries, count: int) -> Measured:
+        """The `count` nearest allowed references of each query, with any that vote among them."""
+        widens = self._shortlisted and count <= (self.settings.shortlist or 0)
+        if widens and queries.allowed.sum(1).max() > 1:
+            found = self._score_by_nearest(queries)[1]
+        else:
+            found = self.search(queries.features, self._eligible(queries), count)
+        references = np.where(found.indices < 0, -1, self.members[found.indices])
+        return Measured(references[:, :count], found.distances[:, :count]).widened(count)
 
     def explain(self, question: Question) -> Sequence[Evidence]:
         if self.vote == "total":

@@ -53,6 +53,9 @@ class Experiment:
         self._known: dict[Hashable, Any] = {}
         self._locks: dict[Hashable, threading.Lock] = {}
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_locks": {}}  # a lock cannot be pickled
+
     def once(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """What `compute` gives. A second thread waits for the first, and can be cancelled."""
         lock = self._locks.setdefault(key, threading.Lock())

@@ -1,17 +1,25 @@
 """A pipeline as Python programs hold it: a scikit-learn classifier that need not import it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 import numpy as np
 
+from workbench.algorithms.parallel import chunks, parallel_map
 from workbench.core.dataset import Dataset
-from workbench.core.decision import UNREAD
-from workbench.core.errors import WorkbenchError
+from workbench.core.decision import UNREAD, Decision, Measured
+from workbench.core.errors import WorkbenchError, describe
+from workbench.core.samples import SampleList, SampleStore
 from workbench.core.spec import PIPELINE_STAGES, PipelineSpec, Protocol
 from workbench.engine.evaluation.experiment import Experiment
+from workbench.engine.evaluation.probabilities import calibrated_weights, log_odds
 from workbench.engine.pipelines.stages import Stages, run_title
-from workbench.io.datasets.arrays import dataset_of
+from workbench.engine.recognition.features import Failures
+from workbench.engine.recognition.fitted import NO_PATH, Encoded
+from workbench.io.datasets.arrays import sample_arrays
+from workbench.plugin import NeighbourModel
+
+_BATCH = 128
 
 
 class Pipeline:
@@ -76,33 +84,127 @@ class Pipeline:
         return self
 
     def fit(self, X: Any, y: Any, groups: Any = "") -> Self:
-        """Learn from samples `X` with labels `y`. `groups` names each one's font or writer."""
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        references = self._dataset(X, codes.ravel(), groups=groups)
-        self.model_ = Experiment(references, self.spec, Protocol()).model()
+        """Learn from samples `X` with labels `y`. `groups` names each one's font or writer.
+
+        The scale of the pixels, and whether ink is light or dark, are settled here.
+        """
+        kind = Stages.of(self.spec).kind
+        values = _samples_in(X)
+        classes, codes = np.unique(_labels_in(y), return_inverse=True)
+        references = Dataset.of(kind.validated(values), codes, kind=kind.name, groups=groups)
+        experiment = Experiment(references, self.spec, Protocol())
+        self.model_ = experiment.model()
+        self.experiment_ = experiment
+        self.conventions_ = kind.conventions(values)
+        self.classes_ = classes
+        self.n_features_in_ = len(values[0])
         return self
 
     def predict(self, X: Any) -> np.ndarray:
         """A label for each sample. It raises WorkbenchError if any cannot be read."""
-        if not hasattr(self, "model_"):
-            from sklearn.exceptions import NotFittedError
+        winners = self._for_each(self._encoded(X), lambda decision: decision.predicted)
+        return self.classes_[self.model_.class_of[winners]]
 
-            raise NotFittedError("Call fit before predict")
-        readings, failures = self.model_.read_new(self._dataset(X).samples)
-        if (readings["predicted"] == UNREAD).any():
-            index, reason = next(iter(failures.items()))
-            raise WorkbenchError(
-                f"{len(failures)} sample(s) could not be read, such as #{index}: {reason}"
-            )
-        return self.classes_[readings["predicted"]]
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """[sample, class]: the chance of each of `classes_`. The likeliest is the predicted one.
+
+        The first call calibrates the chances, on references that are held out with their groups
+        and copies.
+        """
+        odds = np.exp(self._log_odds(X))
+        return odds / odds.sum(1, keepdims=True)
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """[sample, class]: the logarithms of `predict_proba`.
+
+        For two classes it is one number a sample, the log-odds of the second class.
+        """
+        odds = self._log_odds(X)
+        if len(self.classes_) == 2:
+            return odds[:, 1] - odds[:, 0]
+        return odds - np.log(np.exp(odds).sum(1, keepdims=True))
+
+    def kneighbors(
+        self, X: Any = None, n_neighbors: int | None = None, return_distance: bool = True
+    ) -> Any:
+        """The nearest references of each sample, by the distance that the classifier decides by.
+
+        Parameters
+        ----------
+        X : optional
+            By default, the references themselves. None of them is then its own neighbour.
+        n_neighbors : int, optional
+            By default, as many as vote.
+        return_distance : bool
+
+        Returns
+        -------
+        distances, positions : ndarray [sample, n_neighbors]
+            Nearest first. The positions are in the `X` that `fit` was given. Where too few
+            references are in reach, the rest are infinity and -1. A gate has no part in this.
+        """
+        self._require_fitted()
+        fitted = self.model_
+        model = fitted.model
+        if not isinstance(model, NeighbourModel):
+            raise WorkbenchError(f"{fitted.stages.classifier.name} does not decide by neighbours")
+        count = model.voters if n_neighbors is None else n_neighbors
+        if not 0 < count <= len(fitted.members):
+            raise WorkbenchError(f"n_neighbors must be from 1 to {len(fitted.members):,}")
+        encoded = self.experiment_.encoded if X is None else self._encoded(X)
+        _require_none(encoded.failures)
+
+        def search(part: slice) -> Measured:
+            some = np.arange(part.start, part.stop)
+            queries = fitted.queries(encoded.features.of(some), None, some if X is None else None)
+            return model.nearest(queries, count)
+
+        found = parallel_map(search, chunks(len(encoded.features.rows), _BATCH), "Searching")
+        places = np.concatenate([part.references for part in found])
+        positions = np.where(places < 0, -1, fitted.members[places])
+        if not return_distance:
+            return positions
+        return np.concatenate([part.distances for part in found]), positions
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The share of `X` that is read as `y` says."""
         return float(np.average(self.predict(X) == np.ravel(y), weights=sample_weight))
 
-    def _dataset(self, X: Any, labels: Any = None, **details: Any) -> Dataset:
-        samples = X if isinstance(X, list) else np.asarray(X)
-        return dataset_of(samples, labels, Stages.of(self.spec).kind.name, **details)
+    def _require_fitted(self) -> None:
+        if not hasattr(self, "model_"):
+            from sklearn.exceptions import NotFittedError
+
+            raise NotFittedError("Call fit first")
+
+    def _encoded(self, X: Any) -> Encoded:
+        self._require_fitted()
+        stages = self.model_.stages
+        samples = stages.kind.validated(_samples_in(X), self.conventions_)
+        return Encoded.of(stages, SampleStore.of(samples), keep=False)
+
+    def _for_each(self, encoded: Encoded, take: Callable[[Decision], np.ndarray]) -> np.ndarray:
+        """What `take` makes of each sample's decision."""
+        _require_none(encoded.failures)
+
+        def decide(part: slice) -> np.ndarray:
+            some = np.arange(part.start, part.stop)
+            try:
+                decision = self.model_.decide(self.model_.queries_of(encoded, some))
+            except Exception as error:  # whatever a plugin raised
+                raise WorkbenchError(f"The samples could not be read: {describe(error)}") from error
+            _require_none(dict.fromkeys(some[decision.predicted == UNREAD].tolist(), NO_PATH))
+            return take(decision)
+
+        parts = chunks(len(encoded.features.rows), _BATCH)
+        return np.concatenate(parallel_map(decide, parts, "Reading"))
+
+    def _log_odds(self, X: Any) -> np.ndarray:
+        encoded = self._encoded(X)
+        weights = calibrated_weights(self.experiment_)
+        known = self._for_each(encoded, lambda decision: log_odds(decision, weights))
+        odds = np.full((len(known), len(self.classes_)), -np.inf)
+        odds[:, self.model_.class_of] = known
+        return odds
 
     def __sklearn_clone__(self) -> "Pipeline":
         return self.changed({})
@@ -119,3 +221,29 @@ class Pipeline:
 
     def __repr__(self) -> str:
         return f"Pipeline({run_title(self.spec)})"
+
+
+def _samples_in(X: Any) -> SampleList:
+    """A list may hold samples of several sizes. scikit-learn checks anything else."""
+    ragged = isinstance(X, np.ndarray) and X.dtype == object and X.ndim == 1
+    if isinstance(X, list) or ragged:
+        return sample_arrays(X)
+    from sklearn.utils import check_array
+
+    # NaN may pad a series; each kind of sample checks its own values.
+    return sample_arrays(check_array(X, allow_nd=True, ensure_all_finite="allow-nan"))
+
+
+def _labels_in(y: Any) -> np.ndarray:
+    from sklearn.utils import column_or_1d
+    from sklearn.utils.multiclass import check_classification_targets
+
+    labels = column_or_1d(y, warn=True)
+    check_classification_targets(labels)
+    return labels
+
+
+def _require_none(failures: Failures) -> None:
+    if failures:
+        position = min(failures)
+        raise WorkbenchError(f"Sample #{position} could not be read: {failures[position]}")

@@ -6,11 +6,20 @@ import numpy as np
 
 from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
+from workbench.core.samples import SampleList
 from workbench.kinds import KINDS, kind_named
 
 
 def dataset_of(values: Any, labels: Any = None, kind: str = "auto", **details: Any) -> Dataset:
     """From one array with a sample a row, or a list of samples of any sizes."""
+    values = sample_arrays(values)
+    if kind == "auto":
+        kind = next(name for name, candidate in KINDS.items() if candidate.resembles(values))
+    return Dataset.of(kind_named(kind).validated(values), labels, kind=kind, **details)
+
+
+def sample_arrays(values: Any) -> SampleList:
+    """One array if the samples share a shape, and otherwise a list of arrays."""
     if not len(values):
         raise WorkbenchError("there are no samples")
     if not isinstance(values, np.ndarray) or values.dtype == object:
@@ -22,6 +31,4 @@ def dataset_of(values: Any, labels: Any = None, kind: str = "auto", **details: A
         raise WorkbenchError(
             f"samples must be arrays of numbers, not {first.dtype} of shape {first.shape}"
         )
-    if kind == "auto":
-        kind = next(name for name, candidate in KINDS.items() if candidate.resembles(values))
-    return Dataset.of(kind_named(kind).validated(values), labels, kind=kind, **details)
+    return values
