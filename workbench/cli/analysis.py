@@ -1,3 +1,5 @@
+"""The commands `audit` and `sweep`."""
+
 from typing import Annotated, Any
 
 import typer

@@ -1,3 +1,5 @@
+"""The commands `convert` and `predict`."""
+
 from pathlib import Path
 from typing import Annotated, Any
 

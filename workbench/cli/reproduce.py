@@ -1,3 +1,5 @@
+"""The command `reproduce`."""
+
 from pathlib import Path
 from typing import Annotated
 
