@@ -37,16 +37,19 @@ LEGEND = (("query", "query"), ("reference", "reference"))
 
 
 def alignment_page(evidence: Alignment, options: ViewOptions) -> FigurePage:
-    """The outlines and series above; the two matrices and the costs along the path below."""
+    """The outlines and the series above the two matrices, and the costs wherever there is room."""
     view = _AlignmentViews(evidence, options)
     rows: list[list[Figure | Table]] = [
         [view.series()],
         [view.matrix(summed=False), view.matrix(summed=True)],
     ]
-    if evidence.query.points is not None and evidence.reference.points is not None:
+    has_outlines = evidence.query.points is not None and evidence.reference.points is not None
+    if has_outlines:
         rows[0].insert(0, view.outlines())
-    if len(view.path):
+    if len(view.path) and has_outlines:
         rows[1].append(view.costs())
+    elif len(view.path):
+        rows[0].append(replace(view.costs(), weight=0.5))
     note = "" if len(view.path) else "No path: the constraints leave no way from corner to corner."
     return FigurePage("Alignment", rows, note, evidence.query.channels, view.path, view.readout)
 

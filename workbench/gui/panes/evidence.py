@@ -5,6 +5,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QLabel, QSlider, QStackedWidget, QTabBar, QWidget
 
+from workbench.core.errors import NoInk
 from workbench.figures.actions import Cursor
 from workbench.figures.model import FigurePage, nearest_point
 from workbench.gui.views.form import Choice
@@ -13,6 +14,7 @@ from workbench.gui.views.widgets import button, column, holder, plain_label, row
 from workbench.session.state import Session
 
 _WAITING = "Preparing the references…\nThe first launch also compiles the engine."
+_INVITATION = "No ink\nDraw on the pad, select a sample, or open a scan."
 _NUDGES: dict[int, tuple[int, int]] = {
     Qt.Key.Key_Left: (-1, 0),
     Qt.Key.Key_Right: (1, 0),
@@ -107,7 +109,8 @@ class EvidencePane(QWidget):
                 titles.index(self._preferred) if self._preferred in titles else 0
             )
         self.state.setText(self._nudge_hint())
-        self.empty.setText(selection.problem or _WAITING)
+        problem = selection.problem or _WAITING
+        self.empty.setText(_INVITATION if problem == str(NoInk()) else problem)
         self._stack.setCurrentIndex(bool(titles))
         self._show_page()
 

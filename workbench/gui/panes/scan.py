@@ -197,5 +197,6 @@ class ScanPane(QWidget):
         if self._scans.stale:
             text += "; the readings are stale"
         elif focus and focus.reading and len(self._scans.chosen) == 1:
-            text += f"; this one reads as {focus.reading}, {focus.confidence:.0%} sure"
+            sure = "over 99%" if focus.confidence > 0.99 else f"{focus.confidence:.0%}"
+            text += f"; this one reads as {focus.reading}, {sure} sure"
         return text
