@@ -267,3 +267,41 @@ def test_an_edit_computes_nothing_again_for_the_other_samples(mnist, monkeypatch
         sizes.clear()
         experiment_of(edited, spec).model()
         assert sum(sizes) < 20
+
+
+@pytest.mark.parametrize("noise", [0.01, 0.05])
+@pytest.mark.parametrize("by_amplitude", [False, True])
+def test_a_class_of_clean_signals_is_not_a_group_of_copies(noise, by_amplitude):
+    rng = np.random.default_rng(RNG_SEED)
+    time = np.linspace(0, 1, 64)
+    wave = np.sin(2 * np.pi * time)
+    shapes = np.array([wave, 4 * wave, 9 * wave] if by_amplitude else [wave, np.sign(wave), time])
+    series = shapes.repeat(20, 0) + rng.normal(0, noise, (60, 64))
+    data = wb.load_dataset((series, np.arange(3).repeat(20)), kind="series")
+    assert wb.evaluate(data).accuracy == 1
+
+
+def test_blank_pictures_are_no_copies(mnist):
+    pictures = mnist.samples[:60].copy()
+    pictures[:9] = 0
+    result = wb.evaluate(wb.Dataset.of(pictures, mnist.labels[:60]), "knn")
+    assert (result.split, len(result.failures)) == ("random", 9)
+
+
+def test_a_module_that_a_plugin_imports_from_its_folder_is_part_of_its_key(digits, monkeypatch):
+    plugin_folder().mkdir()
+    monkeypatch.syspath_prepend(plugin_folder())
+    monkeypatch.setattr("sys.dont_write_bytecode", True)
+    code = WEIGHTED.replace("np.load({where})", "_weights.WEIGHTS")
+    (plugin_folder() / "mine.py").write_text(f"import _weights\n{code}")
+    accuracies = []
+    try:
+        for weights in ("1", "[0] * 400 + [1] + [0] * 383"):
+            (plugin_folder() / "_weights.py").write_text(f"WEIGHTS = {weights}")
+            reload_plugins()
+            pipeline = wb.load_pipeline("knn", {"representation": "weighted"})
+            accuracies.append(wb.evaluate(digits.take(slice(2700, 3100)), pipeline).accuracy)
+    finally:
+        (plugin_folder() / "mine.py").unlink()
+        reload_plugins()
+    assert accuracies[0] > 0.55 > 0.4 > accuracies[1]

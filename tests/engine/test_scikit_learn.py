@@ -150,7 +150,7 @@ def test_scale_is_settled_at_fit_and_not_by_the_batch(digits):
 @pytest.mark.parametrize("fitted_on", range(3))
 def test_pictures_on_another_scale_or_paper_are_read_alike(digits, fitted_on):
     def forms(pictures):
-        return [pictures, pictures / 255, pictures / 127.5 - 1, 255 - pictures]
+        return [pictures, pictures / 255, pictures / 127.5 - 1, 255 - pictures, pictures / 16]
 
     references = forms(digits.samples[:500])[fitted_on]
     fitted = wb.load_pipeline("knn").fit(references, digits.texts[:500])
@@ -164,3 +164,12 @@ def test_each_picture_of_a_mixed_set_has_its_own_polarity(digits):
     mixed = np.where((np.arange(200) % 3 == 0)[:, None, None], 255 - pictures, pictures)
     for given in (mixed, 255 - mixed):
         assert (wb.load_dataset((given, digits.texts[:200])).samples == pictures).all()
+
+
+def test_after_a_fit_on_several_sizes_each_picture_has_its_own_scale(digits):
+    references = [np.pad(picture, k % 3) for k, picture in enumerate(digits.samples[:300])]
+    fitted = wb.load_pipeline("knn").fit(references, digits.texts[:300])
+    queries = [
+        picture / (255 if k % 2 else 1) for k, picture in enumerate(digits.samples[3000:3040])
+    ]
+    assert fitted.predict(queries).tolist() == [fitted.predict([one])[0] for one in queries]

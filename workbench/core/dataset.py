@@ -33,7 +33,7 @@ class Dataset:
     ids : ndarray
         A number for each sample that stays with it through every edit.
     classes : tuple of str
-        The labels that occur, in natural order.
+        The labels, in natural order. A part that is taken from a set keeps all of them.
     labels : ndarray
         Each sample's place in `classes`, or -1 if it has no label. `texts` has the labels as text.
     columns : mapping of str to ndarray

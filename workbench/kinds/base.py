@@ -35,6 +35,7 @@ class Kind(ABC):
     default_preset: ClassVar[str]
     best_preset: ClassVar[str]  # for audits and predictions, where accuracy comes first
     has_ink: ClassVar[bool]  # it is a picture: it can be drawn, normalised, gated and scanned
+    tight_classes: ClassVar[bool]  # the members of a class can be as alike as copies are
     column_stem: ClassVar[str]  # in a CSV file, its numbers' columns are this and a count
 
     @abstractmethod
@@ -89,7 +90,7 @@ class Kind(ABC):
         return []
 
     def packed(self, samples: np.ndarray) -> dict[str, np.ndarray]:
-        """As plain arrays. Samples of unequal sizes are laid end to end, with their `shapes`."""
+        """As plain arrays. Samples of unequal sizes are laid end to end, with their two `shapes`."""
         if samples.dtype != object:
             return {"samples": samples}
         flat = [sample.ravel() for sample in samples] or [np.empty(0, np.uint8)]

@@ -14,12 +14,12 @@ from workbench.algorithms.pixels import flattened, scale_of, to_bytes
 
 _LOOKED_AT = 500  # pictures
 _CLEAR_BORDER = 0.05  # with less of it unlike the rest, a border shows which is the paper
-_FAINTEST = 1 / 32  # of the scale; a picture that stays below it is on a smaller scale
 _BRIGHTEST = 4  # times the scale; one whose usual pixel is above it is on a larger scale
 
 
 class PixelConventions(NamedTuple):
     scale: tuple[float, float]
+    dimmest: float  # a picture that stays below this value is on a smaller scale
     light_ink: bool  # in most of the pictures
     clean: bool  # the paper is already blank, so that no light or noise need be removed
 
@@ -30,7 +30,10 @@ def conventions_of(pictures: np.ndarray) -> PixelConventions:
     grey = _grey(to_bytes(pictures[:: max(1, len(pictures) // _LOOKED_AT)], scale))
     light_ink = bool(dark_border_share(grey).mean() >= 0.5)
     clean = bool(np.mean(_with_light_ink(grey, light_ink) <= 2) > 0.25)
-    return PixelConventions(scale, light_ink, clean)
+    peaks = grey.max((1, 2))
+    usual_peak = np.percentile(peaks[peaks > 0], 2) / 255 if peaks.any() else 0
+    low, high = scale
+    return PixelConventions(scale, low + usual_peak / 2 * (high - low), light_ink, clean)
 
 
 def as_ink(pictures: np.ndarray, conventions: PixelConventions | None = None) -> np.ndarray:
@@ -42,24 +45,25 @@ def as_ink(pictures: np.ndarray, conventions: PixelConventions | None = None) ->
         conventions = conventions_of(pictures)
         converted = to_bytes(pictures, conventions.scale)
     else:
-        converted = _on_a_known_scale(pictures, conventions.scale)
+        converted = _on_a_known_scale(pictures, conventions)
     grey = _with_light_ink(_grey(converted), conventions.light_ink)
     if conventions.clean:
         return grey
     return np.array([ink_of(picture, light_ink=True) for picture in grey])
 
 
-def _on_a_known_scale(pictures: np.ndarray, scale: tuple[float, float]) -> np.ndarray:
+def _on_a_known_scale(pictures: np.ndarray, conventions: PixelConventions) -> np.ndarray:
     """A few pixels past the scale are clipped. A picture on another scale altogether gets its own."""
     scale_of(pictures)  # refuses NaN and infinity
-    converted = to_bytes(pictures, scale).copy()
+    converted = to_bytes(pictures, conventions.scale).copy()
     for place, picture in enumerate(pictures):
-        if _is_on_another_scale(picture, *scale):
+        if _is_on_another_scale(picture, conventions):
             converted[place] = to_bytes(picture)
     return converted
 
 
-def _is_on_another_scale(picture: np.ndarray, low: float, high: float) -> bool:
+def _is_on_another_scale(picture: np.ndarray, conventions: PixelConventions) -> bool:
+    low, high = conventions.scale
     least = float(picture.min())
     greatest = float(picture.max())
     span = high - low
@@ -71,7 +75,7 @@ def _is_on_another_scale(picture: np.ndarray, low: float, high: float) -> bool:
         return True
     if greatest > high:
         return bool(np.median(picture[picture > least]) > low + _BRIGHTEST * span)
-    return greatest < low + _FAINTEST * span
+    return greatest < conventions.dimmest
 
 
 def _grey(pictures: np.ndarray) -> np.ndarray:

@@ -14,6 +14,9 @@ from workbench.core.spec import Normalise, SuitedNormalise
 from workbench.kinds.base import Kind, Nudge, Thumbnail
 from workbench.kinds.conventions import PixelConventions, as_ink, conventions_of
 
+_EACH_OWN = "each picture has its own"  # as pictures of several sizes do
+Conventions = PixelConventions | str
+
 _SMALLEST_SQUARE = 4 * 4  # a shorter row of numbers is no flattened picture
 _NARROWEST = 8  # a table with fewer columns is a series of several channels
 _OWN_SIZES = (8, 128)  # the bounds on "the data set's own size"
@@ -31,6 +34,7 @@ class PictureKind(Kind):
     default_preset = "contour-dtw"
     best_preset = "elastic"
     has_ink = True
+    tight_classes = False
     column_stem = "pixel"
 
     def resembles(self, values: SampleList) -> bool:
@@ -39,16 +43,14 @@ class PictureKind(Kind):
             return isinstance(values, np.ndarray) and is_square(first.size)
         return first.ndim > 2 or min(first.shape) >= _NARROWEST
 
-    def conventions(self, values: SampleList) -> PixelConventions | None:
-        """None for pictures of several sizes, each of which is taken by itself."""
-        return conventions_of(_unflattened(values)) if isinstance(values, np.ndarray) else None
+    def conventions(self, values: SampleList) -> Conventions:
+        return conventions_of(_unflattened(values)) if isinstance(values, np.ndarray) else _EACH_OWN
 
-    def validated(
-        self, values: SampleList, conventions: PixelConventions | None = None
-    ) -> SampleList:
-        if not isinstance(values, np.ndarray):
-            return [self.validated(sample[None], conventions)[0] for sample in values]
-        return as_ink(_unflattened(values), conventions)
+    def validated(self, values: SampleList, conventions: Conventions | None = None) -> SampleList:
+        if isinstance(values, np.ndarray) and not isinstance(conventions, str):
+            return as_ink(_unflattened(values), conventions)
+        shared = None if isinstance(conventions, str) else conventions
+        return [as_ink(_unflattened(sample[None]), shared)[0] for sample in values]
 
     def holds(self, dtype: np.dtype) -> bool:
         return dtype == np.uint8
@@ -65,10 +67,10 @@ class PictureKind(Kind):
         return normalise_all(samples, Normalise())  # a row has to be a square of one size
 
     def copies(self, samples: np.ndarray) -> Copies:
-        return picture_copies(samples)
+        return _without_blanks(picture_copies(samples), samples)
 
     def copies_among(self, samples: np.ndarray, queries: np.ndarray, among: np.ndarray) -> Copies:
-        return picture_copies_among(samples, queries, among)
+        return _without_blanks(picture_copies_among(samples, queries, among), samples)
 
     def suited(self, settings: Normalise, dataset: Dataset) -> Normalise:
         needs_the_data = settings.size is None or settings.frame == "whole"
@@ -96,6 +98,12 @@ class PictureKind(Kind):
         if not steps[-1][1].any():
             raise NoInk
         return steps
+
+
+def _without_blanks(copies: Copies, pictures: np.ndarray) -> Copies:
+    """Blank pictures are alike, but no copies of anything."""
+    inked = np.array([pictures[position].any() for position in copies.pairs[:, 0]], bool)
+    return copies.where(inked)
 
 
 def _unflattened(values: np.ndarray) -> np.ndarray:

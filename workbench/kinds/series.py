@@ -15,6 +15,7 @@ class SeriesKind(Kind):
     default_preset = "dtw"
     best_preset = "dtw"
     has_ink = False
+    tight_classes = True  # as clean signals of one waveform are
     column_stem = "t"
 
     def resembles(self, values: SampleList) -> bool:

@@ -14,6 +14,8 @@ from workbench.engine import cache
 from workbench.kinds import kind_named
 
 _LARGEST_SHARE = 0.75  # of a set that one group may be
+_CLASS_CLUSTER_SHARE = 1 / 3
+_CLASS_CLUSTER_SIZE = 4
 _found: cache.Latest[Copies] = cache.Latest(2)
 
 
@@ -100,7 +102,21 @@ def copies_in(dataset: Dataset, positions: np.ndarray | None = None) -> Copies:
         found = kind_named(dataset.kind).copies(dataset.store.take(among))
         return found._replace(pairs=among[found.pairs])
 
-    return _copies(dataset, cache.key("copies", dataset.store.fingerprint, among), search)
+    found = _copies(dataset, cache.key("copies", dataset.store.fingerprint, among), search)
+    if kind_named(dataset.kind).tight_classes:
+        found = found.where(~_in_a_class_cluster(dataset, among, found))
+    return found
+
+
+def _in_a_class_cluster(dataset: Dataset, among: np.ndarray, copies: Copies) -> np.ndarray:
+    """Whether each link is in a cluster that holds much of a class. That is no set of copies."""
+    clusters = merged(np.arange(len(dataset)), copies.pairs)
+    labelled = among[dataset.labels[among] != UNLABELLED]
+    labels = dataset.labels[labelled]
+    pairs, counts = np.unique([clusters[labelled], labels], axis=1, return_counts=True)
+    shares = counts / np.bincount(labels)[pairs[1]]
+    large = pairs[0, (counts >= _CLASS_CLUSTER_SIZE) & (shares > _CLASS_CLUSTER_SHARE)]
+    return np.isin(clusters[copies.pairs[:, 0]], large)
 
 
 def copies_among(dataset: Dataset, queries: np.ndarray, among: np.ndarray) -> np.ndarray:
@@ -120,8 +136,7 @@ def _copies(dataset: Dataset, key: str, search: Callable[[], Copies]) -> Copies:
     first, second = dataset.labels[found.pairs].T
     unlike = (first != second) & (first != UNLABELLED) & (second != UNLABELLED)
     # A level bar is no copy of an upright one, but a true copy may well carry a wrong label.
-    kept = ~(found.reshaped & unlike)
-    return Copies(*(column[kept] for column in found))
+    return found.where(~(found.reshaped & unlike))
 
 
 def _firsts(keys: np.ndarray) -> np.ndarray:

@@ -92,7 +92,9 @@ def folds_of(dataset: Dataset, protocol: Protocol, grouping: Grouping) -> Split:
         grouping.groups[members], return_inverse=True, return_counts=True
     )
     if len(sizes) < 2:
-        what = "groups" if len(members) > 1 else "labelled samples"
+        what = "labelled samples"
+        if len(members) > 1:
+            what = "groups, but its samples are all one group or copies; --groups none splits them"
         raise WorkbenchError(f"Cross-validating {dataset.name} takes at least two {what}")
     notes = [*_left_out(dataset), *grouping.notes]
     if dataset.test.any() and not dataset.usable[dataset.test].any():

@@ -103,5 +103,8 @@ def registry() -> Registry:
 def reload_plugins() -> Registry:
     """Run the files of the plugin folder again, and look for newly installed entry points."""
     invalidate_caches()
+    for name, module in list(sys.modules.items()):  # what the files import from beside them
+        if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(plugin_folder())):
+            del sys.modules[name]
     _current[:] = [_discover()]
     return _current[0]
