@@ -5,7 +5,7 @@ from functools import partial
 import cv2
 import numpy as np
 import pytest
-from scipy.ndimage import gaussian_filter
+from scipy.ndimage import gaussian_filter, map_coordinates
 
 import workbench as wb
 from workbench.algorithms.copies import (
@@ -54,8 +54,10 @@ def affine_copy(picture, rng):
 def warped_copy(picture, rng, pixels=0.8):
     fields = gaussian_filter(rng.normal(size=(2, *picture.shape)), (0, 4, 4), mode="wrap")
     fields *= pixels / fields.std(axis=(1, 2), keepdims=True)
-    y, x = (np.indices(picture.shape) + fields).astype(np.float32)
-    return cv2.remap(picture, x, y, cv2.INTER_LINEAR)
+    # Not `cv2.remap`, which draws slightly different pictures in OpenCV 4 and 5.
+    return map_coordinates(
+        picture, np.indices(picture.shape) + fields, order=1, mode="grid-constant"
+    )
 
 
 def augmented(originals, make_copy, each):

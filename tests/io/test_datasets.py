@@ -8,6 +8,7 @@ from PIL import Image
 
 import workbench as wb
 from tests.helpers import drawn, run_cli
+from workbench.io.datasets.packing import write_arrays
 from workbench.testing import example_dataset
 
 
@@ -120,6 +121,22 @@ def test_parts_by_suffix_share_their_classes_and_an_option_makes_rows_series(tmp
     data = wb.load_dataset(tmp_path)
     assert (data.classes, data.test.sum()) == (tuple("0123459"), 12)
     assert wb.load_dataset(tmp_path, kind="series").samples.shape == (24, 784, 1)
+
+
+@pytest.mark.parametrize("odd", [0.5, 256, -1])
+def test_one_value_that_is_no_byte_is_kept_however_late_it_comes(tmp_path, odd):
+    (tmp_path / "t.csv").write_text("label,a,b,c\n" + "x,1,2,3\n" * 2500 + f"y,1,{odd},3\n")
+    series = wb.load_dataset(tmp_path / "t.csv", kind="series").samples
+    assert len(series) == 2501
+    np.testing.assert_allclose(series[[0, -1], :, 0], [[1, 2, 3], [1, odd, 3]])
+
+
+def test_an_npz_file_holds_the_given_arrays_alone_and_never_a_pickle(tmp_path):
+    write_arrays({"file": np.arange(3)}, tmp_path / "a.npz")
+    with pytest.raises(ValueError, match="allow_pickle"):
+        write_arrays({"objects": np.array([{}])}, tmp_path / "a.npz")
+    with np.load(tmp_path / "a.npz") as saved:
+        assert {name: array.tolist() for name, array in saved.items()} == {"file": [0, 1, 2]}
 
 
 def test_npz_and_hdf5_from_other_programs(tmp_path, few):

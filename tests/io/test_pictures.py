@@ -127,7 +127,7 @@ def test_public_formats_look_as_they_should(public):
         for name in ("G4.TIF", "G4S.TIF", "multipage.tif")
     ] == [1, 1, 4]
     for path in (public / "formats/pngsuite").glob("*.png"):
-        ours, theirs = read_picture(path), cv2.imread(str(path), cv2.IMREAD_COLOR_RGB)
+        ours, theirs = read_picture(path), cv2.imread(str(path))[..., ::-1]
         with Image.open(path) as image:
             solid = np.asarray(image.convert("RGBA"))[..., 3] == 255
         if path.name != "tbwn0g16.png" and solid.any():  # whose clear pixels Pillow cannot tell

@@ -8,8 +8,8 @@ import numpy as np
 
 from workbench.core.evidence import Table
 from workbench.figures.model import Dots, Figure, FigurePage, Lines, Picture
+from workbench.io.datasets.packing import write_arrays
 from workbench.io.datasets.writers import write_csv
-from workbench.io.files import naming, replacing
 
 
 class _Block(NamedTuple):
@@ -34,8 +34,7 @@ def save_numbers(page: FigurePage, path: Path) -> None:
 
     if path.suffix.lower() == ".npz":
         arrays = {name.replace("/", " "): block.array for name, block in blocks.items()}
-        with naming(path), replacing(path) as stream:
-            np.savez_compressed(stream, allow_pickle=False, **arrays)
+        write_arrays(arrays, path)
         return
     lines: list[list[object]] = []
     for name, block in blocks.items():

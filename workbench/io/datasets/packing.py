@@ -118,5 +118,17 @@ def open_zip(source: Path | BinaryIO) -> Iterator[zipfile.ZipFile]:
 
 def write_npz(dataset: Dataset, path: Path) -> None:
     arrays = packed_table(dataset) | kind_named(dataset.kind).packed(dataset.samples)
-    with naming(path), replacing(path) as stream:
-        np.savez_compressed(stream, allow_pickle=False, **arrays)
+    write_arrays(arrays, path)
+
+
+def write_arrays(arrays: Mapping[str, np.ndarray], path: Path) -> None:
+    """Save named arrays as a compressed npz file. Nothing is pickled."""
+    # Before numpy 2.2, `savez` cannot refuse to pickle: it saves `allow_pickle` as one more array.
+    with (
+        naming(path),
+        replacing(path) as stream,
+        zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive,
+    ):
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)

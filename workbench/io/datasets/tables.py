@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +21,7 @@ LABEL_NAMES = ("label", "labels", "class", "target", "targets", "y", "digit", "c
 _NAMING = ("id", "image_id", "name", "file", "filename")
 _BOOKKEEPING = ("", "imageid", "index", "unnamed: 0", *_NAMING)
 _UCR_NAME = re.compile(r"_(TRAIN|TEST)(\.(tsv|txt))?(\.gz)?$")
+_LINES_AT_ONCE = 1000  # so that a large table of pixels is never held whole as floats
 _HOW_TO_SAY = "say where the labels are with --label-column first, last, none or a column's name"
 
 
@@ -241,20 +243,29 @@ def _numbers(table: _Table, columns: list[int], ragged: bool) -> np.ndarray:
     marks = {line.count(table.separator) for line in table.lines} if table.separator else {0}
     aligned = len(marks) == 1 and table.separator is not None
     if aligned or all(len(cells_of(line, table.separator)) == table.width for line in table.lines):
-        for dtype in (np.uint8, np.float64):
-            try:
-                return np.loadtxt(
-                    table.lines,
-                    dtype,
-                    None,
-                    table.separator,
-                    usecols=columns,
-                    ndmin=2,
-                    quotechar='"',
-                )
-            except ValueError:
-                continue
+        with suppress(ValueError):
+            return _plain_numbers(table, columns)
     return _numbers_cell_by_cell(table, columns, ragged)
+
+
+def _plain_numbers(table: _Table, columns: list[int]) -> np.ndarray:
+    """The fast way. The result is uint8 if every value fits, and otherwise float64."""
+    blocks = []
+    for start in range(0, len(table.lines), _LINES_AT_ONCE):
+        # Asked for integers, older numpy truncates decimals and wraps large values without an error.
+        values = np.loadtxt(
+            table.lines[start : start + _LINES_AT_ONCE],
+            np.float64,
+            comments=None,
+            delimiter=table.separator,
+            usecols=columns,
+            ndmin=2,
+            quotechar='"',
+        )
+        with np.errstate(invalid="ignore"):
+            as_bytes = values.astype(np.uint8)
+        blocks.append(as_bytes if np.array_equal(as_bytes, values) else values)
+    return np.concatenate(blocks)
 
 
 def _numbers_cell_by_cell(table: _Table, columns: list[int], ragged: bool) -> np.ndarray:
