@@ -39,7 +39,8 @@ def test_lda_agrees_with_the_textbook_in_either_space(size):
         lda_posteriors(vectors, labels, queries, 0.5), odds / odds.sum(1)[:, None], atol=1e-3
     )
     if size == 8:
-        theirs = LinearDiscriminantAnalysis().fit(vectors, labels).predict_proba(queries)
+        # The default solver scales the covariance differently in older releases.
+        theirs = LinearDiscriminantAnalysis("lsqr").fit(vectors, labels).predict_proba(queries)
         np.testing.assert_allclose(
             lda_posteriors(vectors, labels, queries, 1e-3), theirs, atol=0.01
         )
