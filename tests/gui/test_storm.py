@@ -114,13 +114,16 @@ def test_a_storm_raises_nothing_and_leaves_the_window_working(
     session.selection.explained.connect(lambda: messages.append(session.selection.problem))
     session.opener.use_reader_defaults = lambda: None  # all of MNIST would only make it slow
     session.opener.use_dataset(digits.take(slice(2900, 3050)))
+    menus = window.menuBar().findChildren(QMenu)
+    # In older PySide6, `QAction.menu()` can leave the menu that it returns unusable.
+    openers = [menu.menuAction() for menu in menus]
     commands = [
         a
-        for menu in window.menuBar().findChildren(QMenu)
+        for menu in menus
         for a in menu.actions()
         if a.text()
         and not re.search("Quit|Open (mnist|digits|printed)", a.text())
-        and a.menu() is None
+        and a not in openers
     ]
     for _ in range(int(os.environ.get("STORM_STEPS", 300))):
         dialog, roll = QApplication.activeModalWidget(), rng.random()
