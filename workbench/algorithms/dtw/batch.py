@@ -1,4 +1,4 @@
-"""DTW of many queries against many references, the references side by side in vector lanes.
+"""DTW of many queries against many references, cut into tiles for the threads.
 
 The work is done in float32. A distance that float32 cannot resolve is computed again in float64.
 """
@@ -8,33 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from workbench.algorithms.dtw.options import DtwOptions, options_from, require_same_channels
-from workbench.algorithms.dtw.recurrence import (
-    CIRCULAR,
-    SQUARED,
-    Rules,
-    Workspace,
-    finished,
-    is_plain,
-    logistic_weight,
-    plain_rules,
-    reset,
-    row_span,
-    state_size,
-    sweep,
-)
-from workbench.algorithms.jit import allocating, inlined, kernel
-from workbench.algorithms.lanes import LANES, fill, load, scratch, splat, store, where_less, width
+from workbench.algorithms.dtw.recurrence import Rules
+from workbench.algorithms.dtw.tile import EXACT, FAST, REDO, Job, fill_tile
+from workbench.algorithms.jit import kernel
+from workbench.algorithms.lanes import LANES
 from workbench.algorithms.parallel import THREADS, chunks, parallel_map
 from workbench.core import limits
 from workbench.core.series import SeriesBatch
-
-# Empty arrays whose type tells a kernel the precision to work at.
-_FAST = np.empty(0, np.float32)
-_EXACT = np.empty(0, np.float64)
-
-_REDO = -1.0  # marks a distance that float32 cannot resolve
-_RESOLVED_SHARE = 2e-3  # of the largest value: the least difference that float32 keeps well
-_LEAST_TOTAL = 1e-30  # smaller sums are near float32's underflow
 
 _CELLS_PER_TASK = 2e8  # about 10 ms
 _CELLS_WORTH_A_THREAD = 2e6
@@ -42,17 +22,6 @@ _MOST_QUERIES_PER_TASK = 256
 _PACKING_CELLS = 16  # laying out one reference point takes about as long as so many cells
 _FEW_REFERENCES = 6
 _LONG_REFERENCE = 1000  # points
-
-
-class _Job(NamedTuple):
-    """One matrix of distances to fill. The series are laid out as in a `SeriesBatch`."""
-
-    queries: np.ndarray
-    query_offsets: np.ndarray
-    references: np.ndarray
-    reference_offsets: np.ndarray
-    candidates: np.ndarray  # the reference of each column: one row for all queries, or one each
-    out: np.ndarray  # [query, column]
 
 
 class _Tile(NamedTuple):
@@ -174,7 +143,7 @@ def _joint_distances(
         ours = ours.astype(np.float64, copy=False)
         theirs = theirs.astype(np.float64, copy=False)
     out = np.empty((len(queries), candidates.shape[1]))
-    job = _Job(ours, queries.offsets, theirs, references.offsets, candidates, out)
+    job = Job(ours, queries.offsets, theirs, references.offsets, candidates, out)
 
     # A few long references would leave most lanes idle, yet fill the cache with them.
     are_few = out.shape[1] <= _FEW_REFERENCES
@@ -183,11 +152,11 @@ def _joint_distances(
 
     def run(tile: _Tile) -> None:
         top, bottom, columns = tile
-        needs_redo = _fill_tile(job, rules, top, bottom, columns, _EXACT if one_by_one else _FAST)
+        needs_redo = fill_tile(job, rules, top, bottom, columns, EXACT if one_by_one else FAST)
         if needs_redo:
-            unresolved = out[top:bottom, columns] == _REDO
+            unresolved = out[top:bottom, columns] == REDO
             for row in np.flatnonzero(unresolved.any(1)):
-                _fill_tile(job, rules, top + row, top + row + 1, columns[unresolved[row]], _EXACT)
+                fill_tile(job, rules, top + row, top + row + 1, columns[unresolved[row]], EXACT)
 
     parallel_map(run, _tiles(queries, references, rules, candidates, 1 if one_by_one else LANES))
     return out
@@ -241,219 +210,3 @@ def _by_length(offsets: np.ndarray, members: np.ndarray) -> np.ndarray:
         order[starts[length]] = place
         starts[length] += 1
     return order
-
-
-@allocating
-def _centred(
-    values: np.ndarray, rules: Rules, like: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, float]:
-    """The values less their mean, flattened; that mean; and the largest magnitude left.
-
-    Centring lets float32 keep small differences. Angles and float64 are left as they are.
-    """
-    count, channels = values.shape
-    centre = np.zeros(channels)
-    if rules.cost != CIRCULAR and width(like) > 1:
-        for t in range(count):
-            for channel in range(channels):
-                centre[channel] += values[t, channel] / count
-    centred = np.empty(count * channels, like.dtype)
-    reach = 0.0
-    for t in range(count):
-        for channel in range(channels):
-            centred[t * channels + channel] = values[t, channel] - centre[channel]
-            reach = max(reach, abs(values[t, channel] - centre[channel]))
-    return centred, centre, reach
-
-
-@inlined
-def _pack(
-    values: np.ndarray, start: int, length: int, shift: int, centre: np.ndarray,
-    block: np.ndarray, lane: int,
-) -> None:  # fmt: skip
-    """Copy one reference into its lane, beginning at its point `shift`."""
-    channels = len(centre)
-    step = channels * width(block)
-    for channel in range(channels):
-        offset = centre[channel]
-        at = channel * width(block) + lane
-        for t in range(start + shift, start + length):
-            block[np.uintp(at)] = values[np.uintp(t), np.uintp(channel)] - offset
-            at += step
-        for t in range(start, start + shift):
-            block[np.uintp(at)] = values[np.uintp(t), np.uintp(channel)] - offset
-            at += step
-
-
-@inlined
-def _lay_constraints(
-    n: int,
-    lengths: np.ndarray,
-    numbers: np.ndarray,
-    rules: Rules,
-    work: Workspace,
-    passable: np.ndarray,
-) -> None:
-    """Fill in the spans and weights of `work` for a query of n points.
-
-    `lengths` has each lane's reference length. `passable` is set to whether its band has no gap.
-    """
-    _, spans, lane_spans, weights, _ = work
-    longest = 0
-    for m in lengths:
-        longest = max(longest, m)
-    for lane in range(len(lengths)):
-        m = lengths[lane]
-        if lane > 0 and m == lengths[lane - 1]:  # `_set_from` has covered this lane already
-            passable[lane] = passable[lane - 1]
-            continue
-        has_path = True
-        for i in range(n):
-            first, last = row_span(i, n, m, rules)
-            has_path &= first <= last
-            spans[i, 0] = min(first, spans[i, 0] if lane else m)
-            spans[i, 1] = max(last, spans[i, 1] if lane else -1)
-            _set_from(lane, numbers, lane_spans, 2 * i, first)
-            _set_from(lane, numbers, lane_spans, 2 * i + 1, last)
-        passable[lane] = has_path
-        if rules.weight >= 0:
-            for gap in range(max(n, longest)):
-                _set_from(lane, numbers, weights, gap, logistic_weight(gap, n, m, rules))
-
-
-@inlined
-def _set_from(
-    lane: int, numbers: np.ndarray, array: np.ndarray, position: int, value: float
-) -> None:
-    """Set this lane and all later ones. `numbers` holds each lane's number."""
-    before, after = load(array, position), splat(array, value)
-    store(array, position, where_less(load(numbers, 0), splat(array, lane), before, after))
-
-
-@inlined
-def _resolution(reach: float, n: int, m: int, rules: Rules) -> float:
-    """Below this total, rounding the values to float32 could cost a part in 10,000."""
-    difference = _RESOLVED_SHARE * reach
-    least = difference**2 if rules.cost == SQUARED else difference * np.sqrt(n)
-    if rules.weight >= 0:
-        least *= logistic_weight(0, n, m, rules)
-    return max(least, _LEAST_TOTAL)
-
-
-@inlined
-def _sweep_block(
-    query: np.ndarray,
-    block: np.ndarray,
-    n: int,
-    m: int,
-    channels: int,
-    rules: Rules,
-    work: Workspace,
-    masked: bool,
-) -> None:
-    """Sweep all n rows. The common cases get copies of the loop with their constants folded in."""
-    reset(work.state, m, rules)
-    if not is_plain(rules):
-        sweep(query, block, m, channels, rules, 0, n, work, masked=masked, traced=False)
-    elif channels == 1 and not masked:
-        sweep(query, block, m, 1, plain_rules(), 0, n, work, masked=False, traced=False)
-    elif channels == 2 and not masked:
-        sweep(query, block, m, 2, plain_rules(), 0, n, work, masked=False, traced=False)
-    else:
-        sweep(query, block, m, channels, plain_rules(), 0, n, work, masked=masked, traced=False)
-
-
-@kernel
-def _fill_tile(
-    job: _Job, rules: Rules, top: int, bottom: int, columns: np.ndarray, like: np.ndarray
-) -> bool:
-    """Fill job.out[top:bottom, columns] at the precision of `like`. True if some are `_REDO`."""
-    queries, query_offsets, references, offsets, candidates, out = job
-    lanes = width(like)
-    channels = queries.shape[1]
-    shared = len(candidates) == 1  # all queries have the same references
-
-    longest_query = 0
-    longest = 0
-    for q in range(top, bottom):
-        longest_query = max(longest_query, query_offsets[q + 1] - query_offsets[q])
-        for column in columns:
-            out[q, column] = np.inf
-            if q == top or not shared:
-                member = candidates[0 if shared else q, column]
-                longest = max(longest, offsets[member + 1] - offsets[member])
-
-    base = query_offsets[top]
-    centred, centre, reach = _centred(queries[base : query_offsets[bottom]], rules, like)
-    block = scratch(like, longest * channels)
-    fill(block, longest * channels, 0)
-    state = scratch(like, state_size(longest, rules))
-    work = Workspace(
-        state=state,
-        weights=scratch(like, max(longest, longest_query)),
-        spans=np.empty((longest_query, 2), np.int64),
-        lane_spans=scratch(like, 2 * longest_query),
-        moves=np.empty((0, 0), np.int8),
-    )
-    # For each lane: its reference's length, its column of `out`, and whether it has a path.
-    lengths = np.empty(lanes, np.int64)
-    targets = np.empty(lanes, np.int64)
-    passable = np.empty(lanes, np.bool_)
-    numbers = scratch(like, 1)
-    for lane in range(lanes):
-        numbers[lane] = lane
-
-    has_band = rules.radius >= 0 or rules.itakura > 0
-    redo = False
-    laid_n = laid_m = -1  # the lengths that the constraints in `work` are for; -1 if none
-    # A group is the queries that have the same references: all of them, or each alone.
-    for group in range(top, top + 1 if shared else bottom):
-        place = 0
-        shift = 0
-        while place < len(columns):
-            # Pack the next block. A cyclic reference takes a lane for each of its start points.
-            used = 0
-            m = 0
-            shortest = longest
-            while used < lanes and place < len(columns):
-                member = candidates[0 if shared else group, columns[place]]
-                length = offsets[member + 1] - offsets[member]
-                _pack(references, offsets[member], length, shift, centre, block, used)
-                lengths[used] = length
-                targets[used] = columns[place]
-                used += 1
-                m = max(m, length)
-                shortest = min(shortest, length)
-                shift = (shift + 1) % length if rules.cyclic else 0
-                if shift == 0:
-                    place += 1
-            for lane in range(used, lanes):
-                lengths[lane] = m
-            ragged = shortest < m
-            masked = ragged and has_band
-            if ragged or m != laid_m:
-                laid_n = -1
-                laid_m = -1 if ragged else m
-
-            for q in range(group, bottom if shared else group + 1):
-                n = query_offsets[q + 1] - query_offsets[q]
-                if n != laid_n:
-                    _lay_constraints(n, lengths, numbers, rules, work, passable)
-                    laid_n = n
-                query = centred[(query_offsets[q] - base) * channels :]
-                _sweep_block(query, block, n, m, channels, rules, work, masked)
-                least = _resolution(reach, n, m, rules)
-                for lane in range(used):
-                    if not passable[lane]:
-                        continue
-                    length = lengths[lane]
-                    total = np.float64(state[length * lanes + lane])
-                    distance = finished(total, n, length, rules)
-                    # An infinite total is an overflow, unless the slope limit leaves no path.
-                    too_steep = 0 < rules.slope_limit * min(n, length) < max(n, length)
-                    resolved = least < total < np.inf or too_steep
-                    if lanes > 1 and not resolved:
-                        distance = _REDO
-                        redo = True
-                    out[q, targets[lane]] = min(out[q, targets[lane]], distance)
-    return redo
