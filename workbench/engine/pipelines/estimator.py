@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from workbench.algorithms.parallel import chunks, parallel_map
+from workbench.algorithms.parallel import Result, chunks, parallel_map
 from workbench.core.dataset import Dataset
 from workbench.core.decision import UNREAD, Decision, Measured
 from workbench.core.errors import WorkbenchError, describe
@@ -152,14 +152,12 @@ class Pipeline:
         if not 0 < count <= len(fitted.members):
             raise WorkbenchError(f"n_neighbors must be from 1 to {len(fitted.members):,}")
         encoded = self.experiment_.encoded if X is None else self._encoded(X)
-        _require_none(encoded.failures)
 
-        def search(part: slice) -> Measured:
-            some = np.arange(part.start, part.stop)
+        def search(some: np.ndarray) -> Measured:
             queries = fitted.queries(encoded.features.of(some), None, some if X is None else None)
             return model.nearest(queries, count)
 
-        found = parallel_map(search, chunks(len(encoded.features.rows), _BATCH), "Searching")
+        found = _in_batches(search, encoded, "Searching")
         places = np.concatenate([part.references for part in found])
         positions = np.where(places < 0, -1, fitted.members[places])
         if not return_distance:
@@ -184,10 +182,8 @@ class Pipeline:
 
     def _for_each(self, encoded: Encoded, take: Callable[[Decision], np.ndarray]) -> np.ndarray:
         """What `take` makes of each sample's decision."""
-        _require_none(encoded.failures)
 
-        def decide(part: slice) -> np.ndarray:
-            some = np.arange(part.start, part.stop)
+        def decide(some: np.ndarray) -> np.ndarray:
             try:
                 decision = self.model_.decide(self.model_.queries_of(encoded, some))
             except Exception as error:  # whatever a plugin raised
@@ -195,8 +191,7 @@ class Pipeline:
             _require_none(dict.fromkeys(some[decision.predicted == UNREAD].tolist(), NO_PATH))
             return take(decision)
 
-        parts = chunks(len(encoded.features.rows), _BATCH)
-        return np.concatenate(parallel_map(decide, parts, "Reading"))
+        return np.concatenate(_in_batches(decide, encoded, "Reading"))
 
     def _log_odds(self, X: Any) -> np.ndarray:
         encoded = self._encoded(X)
@@ -241,6 +236,14 @@ def _labels_in(y: Any) -> np.ndarray:
     labels = column_or_1d(y, warn=True)
     check_classification_targets(labels)
     return labels
+
+
+def _in_batches(work: Callable[[np.ndarray], Result], encoded: Encoded, what: str) -> list[Result]:
+    """`work` is given the positions of each batch. Every sample must have its features."""
+    _require_none(encoded.failures)
+    parts = chunks(len(encoded.features.rows), _BATCH)
+    batches = [np.arange(part.start, part.stop) for part in parts]
+    return parallel_map(work, batches, what)
 
 
 def _require_none(failures: Failures) -> None:

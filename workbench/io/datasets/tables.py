@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from workbench.algorithms.parallel import chunks
 from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
 from workbench.io.datasets.arrays import dataset_of
@@ -251,10 +252,10 @@ def _numbers(table: _Table, columns: list[int], ragged: bool) -> np.ndarray:
 def _plain_numbers(table: _Table, columns: list[int]) -> np.ndarray:
     """The fast way. The result is uint8 if every value fits, and otherwise float64."""
     blocks = []
-    for start in range(0, len(table.lines), _LINES_AT_ONCE):
+    for part in chunks(len(table.lines), _LINES_AT_ONCE):
         # Asked for integers, older numpy truncates decimals and wraps large values without an error.
         values = np.loadtxt(
-            table.lines[start : start + _LINES_AT_ONCE],
+            table.lines[part],
             np.float64,
             comments=None,
             delimiter=table.separator,
