@@ -10,6 +10,9 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 LEFT = Qt.MouseButton.LeftButton
 
 
+CONTROL = Qt.KeyboardModifier.ControlModifier
+
+
 def wait_for(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while True:

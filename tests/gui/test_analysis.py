@@ -1,7 +1,7 @@
 import numpy as np
 from PySide6.QtCore import Qt
 
-from tests.driving import choose, click, click_figure, click_tile, press, settle, type_into
+from tests.driving import CONTROL, choose, click, click_figure, click_tile, press, settle, type_into
 from workbench.figures.model import Dots
 
 
@@ -23,7 +23,7 @@ def test_audit_relabel_exclude_and_undo(empty_window, digits):
         [window.inspect.audit.suspects.ids[1]],
     )
     for _ in range(2):
-        press(window, Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+        press(window, Qt.Key.Key_Z, CONTROL)
     assert (
         window.session.bench.dataset.label(wrong),
         window.session.bench.dataset.excluded.any(),

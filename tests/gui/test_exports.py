@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 import workbench as wb
 from tests.driving import (
+    CONTROL,
     answer_file_dialog,
     choose,
     click,
@@ -66,7 +67,7 @@ def test_a_view_saves_with_real_text_on_white_even_from_the_dark_theme(window, t
     )
     QApplication.clipboard().clear()
     window.inspect.evaluation.matrix.setFocus()
-    press(window, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
+    press(window, Qt.Key.Key_C, CONTROL)
     assert QApplication.clipboard().image().width() > 500
 
 

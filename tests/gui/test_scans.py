@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMessageBox
 import workbench as wb
 from scripts.compose_pages import compose
 from tests.driving import (
+    CONTROL,
     answer,
     answer_file_dialog,
     choose,
@@ -28,8 +29,6 @@ from workbench.gui.importing import ImportDialog
 from workbench.gui.window import Window
 from workbench.io.projects.autosaves import autosave_folder
 from workbench.scan.segment import SCAN_STAGES
-
-CONTROL = Qt.KeyboardModifier.ControlModifier
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QLabel
 
 import workbench as wb
 from tests.driving import (
+    CONTROL,
     LEFT,
     choose,
     click,
@@ -153,7 +154,7 @@ def test_drop_and_paste_a_picture(window, tmp_path):
     assert window.verdict.answer.text() == "3"
     Image.fromarray(drawn("0")).save(tmp_path / "zero.png")
     QApplication.clipboard().setImage(QImage(str(tmp_path / "zero.png")))
-    QTest.keyClick(window, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    QTest.keyClick(window, Qt.Key.Key_V, CONTROL)
     settle(window)
     assert window.verdict.answer.text() == "0"
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 import workbench as wb
 from tests.driving import (
+    CONTROL,
     answer,
     choose,
     click,
@@ -26,8 +27,6 @@ from tests.driving import (
 from tests.session.harness import write_pages
 from workbench.gui.window import Window
 from workbench.testing import example_dataset
-
-CONTROL = Qt.KeyboardModifier.ControlModifier
 
 
 def share_of_the_window(view):
