@@ -8,20 +8,9 @@ from PIL import Image
 
 import workbench as wb
 from tests.helpers import drawn, run_cli
+from tests.io.writing import same
 from workbench.io.datasets.packing import write_arrays
 from workbench.testing import example_dataset
-
-
-@pytest.fixture(scope="module")
-def few(mnist):
-    return mnist.take(slice(0, 12))
-
-
-def same(data, few):
-    return (
-        data.texts.tolist() == few.texts.tolist()
-        and np.abs(data.samples.astype(int) - few.samples).max() <= 1
-    )
 
 
 def put(path, label="7"):
@@ -49,8 +38,9 @@ def test_class_folders_with_clutter_parts_and_a_bad_picture(tmp_path, zipped):
     )
     assert (data.texts.tolist(), data.test.tolist()) == (["០", "2", "10", "2"], [0, 0, 0, 1])
     assert data.classes == ("2", "10", "០")
-    assert len(data.notes) == 1
-    assert "bad.png" in data.notes[0]
+    skipped, how = data.notes
+    assert "bad.png" in skipped
+    assert how.startswith("Read as 4 pictures, with 3 classes from the pattern {label}/*; a test")
 
 
 def table(few, separator=",", header=None, label_last=False, scale=str, label="{}", ending="\n"):

@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+_LEAST_PAPER = 1 / 3  # a picture with so much of one grey was drawn on a screen
 _LEAST_CONTRAST = 12  # grey levels; below it a mark is a stain
 _NOISE_SIGMAS = 6  # a mark must stand out from the noise by so many standard deviations
 _SIGMAS_PER_DEVIATION = 1.48  # turns a median absolute deviation into a standard one
@@ -39,7 +40,14 @@ def grey_of(pixels: np.ndarray) -> np.ndarray:
     return cv2.extractChannel(pixels, int(cv2.meanStdDev(pixels)[1].argmax()))
 
 
-def ink_of(grey: np.ndarray, light_ink: bool | None = None) -> np.ndarray:
+def has_even_paper(grey: np.ndarray, least_paper: float = _LEAST_PAPER) -> bool:
+    """Whether that share of a picture with dark ink has exactly its lightest grey."""
+    return int(np.count_nonzero(grey == grey.max())) > int(grey.size * least_paper)
+
+
+def ink_of(
+    grey: np.ndarray, light_ink: bool | None = None, least_paper: float = _LEAST_PAPER
+) -> np.ndarray:
     """uint8 grey to uint8 ink, from 0 for paper to 255. Blank or merely noisy paper is all 0.
 
     `light_ink` says whether the ink is lighter than the paper. By default, the border decides.
@@ -48,11 +56,9 @@ def ink_of(grey: np.ndarray, light_ink: bool | None = None) -> np.ndarray:
         light_ink = bool(dark_border_share(grey) > 0.5)
     if light_ink:
         grey = 255 - grey
-    lightest = int(grey.max())
-    has_even_paper = np.count_nonzero(grey == lightest) > grey.size // 3
-    if not has_even_paper:
+    if not has_even_paper(grey, least_paper):
         return _ink_of_scan(grey)
-    depth = lightest - grey  # drawn on a screen, so there is no noise to remove
+    depth = grey.max() - grey  # drawn on a screen, so there is no noise to remove
     darkest = int(depth.max())
     gain = 255 / darkest if darkest >= _LEAST_CONTRAST else 0
     return cv2.convertScaleAbs(depth, alpha=gain)

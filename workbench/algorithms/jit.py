@@ -1,7 +1,9 @@
 """Decorators that compile with numba. Kernels are serial, release the GIL and are cached on disk."""
 
 import sys
+import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,6 +12,7 @@ import numba
 from numba.core import event
 
 from workbench.core.fingerprints import digest
+from workbench.core.folders import cache_folder
 from workbench.core.progress import report
 
 _INLINE = {
@@ -41,12 +44,29 @@ def kernel(function: Callable[..., Any]) -> Any:
     # Numba notices changes only in a kernel's own file. A cache folder named after the imported
     # files too makes a change in an inlined function recompile its callers.
     chosen = numba.config.CACHE_DIR
-    base = Path(chosen or Path(function.__code__.co_filename).parent / "__pycache__")
+    base = Path(chosen or _kernel_folder(Path(function.__code__.co_filename).parent))
     numba.config.CACHE_DIR = str(base / _source_key(function.__module__)[:12])
     try:
         return numba.njit(nogil=True, cache=True, error_model="numpy")(function)
     finally:
         numba.config.CACHE_DIR = chosen
+
+
+@cache
+def _kernel_folder(source_folder: Path) -> Path:
+    """Beside the source if possible. An install may be read-only, and so may the user's home."""
+    for folder in (source_folder / "__pycache__", cache_folder() / "kernels"):
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=folder).close()
+            return folder
+    return Path(_scratch().name)
+
+
+@cache
+def _scratch() -> tempfile.TemporaryDirectory[str]:
+    """It lasts as long as the process."""
+    return tempfile.TemporaryDirectory(prefix="workbench-kernels-")
 
 
 def inlined(function: Callable[..., Any]) -> Any:

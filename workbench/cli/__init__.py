@@ -1,6 +1,7 @@
 """The command line. Commands import what they need only when they run, so `--help` is quick."""
 
 import gc
+import io
 import sys
 
 from workbench.cli import (
@@ -34,6 +35,9 @@ __all__ = [
 
 def main() -> None:
     gc.set_threshold(100_000)  # the default spends a tenth of a short command on collections
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a console's code page may lack a label's letters
+            stream.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="workbench")
     except (WorkbenchError, OSError) as error:

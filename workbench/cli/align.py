@@ -6,13 +6,23 @@ from typing import Annotated
 import typer
 
 from workbench.cli import common
-from workbench.cli.common import app, complain, draw_offscreen, parsed, showing_progress
+from workbench.cli.common import (
+    app,
+    complain,
+    complain_of,
+    draw_offscreen,
+    parsed,
+    showing_progress,
+)
+from workbench.cli.layout import LayoutOptions, with_layout_options
 
-_SAMPLE = "A picture, a file with one series, or DATA#N for a set's sample."
+_SAMPLE = "A picture, a file with one signal, or DATA#N for a set's sample."
 
 
 @app.command()
+@with_layout_options
 def align(
+    layout: LayoutOptions,
     a: Annotated[str, typer.Argument(help=_SAMPLE)],
     b: Annotated[str, typer.Argument(help="Likewise.")],
     pipeline: common.PipelineOption = None,
@@ -23,7 +33,8 @@ def align(
     ] = None,
 ) -> None:
     """Compare two glyphs or series, and save the views. It needs no display."""
-    from workbench.engine.explaining.pairs import compare_pair
+    from workbench.core.layout import Layout
+    from workbench.engine.explaining.pairs import compare_pair, pair_of
     from workbench.figures.actions import Cursor
     from workbench.figures.model import ViewOptions
     from workbench.figures.pages import evidence_pages
@@ -32,10 +43,12 @@ def align(
     common.require_new(out, (".svg", ".pdf", ".png", ".csv", ".npz"), a, b)
     draw_offscreen()
     with showing_progress():
-        evidence = compare_pair(a, b, pipeline, parsed(settings))
+        pair = pair_of(a, b, Layout.checked(layout, "align"))
+        evidence = compare_pair(pair, pipeline, parsed(settings))
         page = evidence_pages(evidence, ViewOptions())[0]
         if out:
             save_page(page, out)
+    complain_of(pair.notes)
     if page.note:
         complain(page.note)
     if page.readout:

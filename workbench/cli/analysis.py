@@ -5,32 +5,38 @@ from typing import Annotated, Any
 import typer
 
 from workbench.cli import common
-from workbench.cli.common import app, complain, parsed, print_json, print_table, showing_progress
+from workbench.cli.common import (
+    app,
+    complain_of,
+    parsed,
+    print_json,
+    print_table,
+    showing_progress,
+)
+from workbench.cli.layout import LayoutOptions, with_layout_options
 from workbench.core.errors import WorkbenchError
 
 _LISTED = 30
 
 
 @app.command()
+@with_layout_options
 def audit(
+    layout: LayoutOptions,
     data: common.Data,
     pipeline: common.PipelineOption = None,
     settings: common.Settings = None,
     groups: common.Groups = "auto",
     seed: common.Seed = 0,
-    kind: common.Kind = "auto",
-    label_column: common.LabelColumn = "auto",
-    transpose: common.Transpose = False,
     as_json: common.Json = False,
 ) -> None:
     """Find likely wrong labels, duplicates and outliers."""
     from workbench.engine import api
 
     with showing_progress():
-        dataset = api.load_dataset(data, kind=kind, label_column=label_column, transpose=transpose)
+        dataset = api.load_dataset(data, **layout)
         found = api.audit(dataset, pipeline, settings=parsed(settings), groups=groups, seed=seed)
-    for note in found.notes:
-        complain(note)
+    complain_of(list(dict.fromkeys([*dataset.notes, *found.notes])))
     if as_json:
         print_json(found.to_json())
         return
@@ -55,7 +61,9 @@ def audit(
 
 
 @app.command()
+@with_layout_options
 def sweep(
+    layout: LayoutOptions,
     data: common.Data,
     vary: Annotated[
         list[str],
@@ -91,8 +99,9 @@ def sweep(
         "seed": seed,
     }
     with showing_progress():
+        dataset = api.load_dataset(data, **layout)
         points = api.sweep(
-            data,
+            dataset,
             parameter,
             parse_values(values),
             pipeline,
@@ -100,6 +109,7 @@ def sweep(
             scheduler=scheduler,
             **protocol,
         )
+    complain_of(dataset.notes)
     if as_json:
         keys = ("accuracy", "interval", "count", "split", "seconds")
         print_json(

@@ -37,15 +37,11 @@ Groups = Annotated[
 PerClass = Annotated[int | None, typer.Option(help="Use only this many references a class.")]
 Limit = Annotated[int | None, typer.Option(help="Test only this many samples.")]
 Seed = Annotated[int, typer.Option(help="Decides the folds and every random draw.")]
-Kind = Annotated[str, typer.Option(metavar="auto|image|series", help="What a row of numbers is.")]
-LabelColumn = Annotated[
-    str, typer.Option(metavar="first|last|none|NAME", help="Where a table has its labels.")
-]
-Transpose = Annotated[bool, typer.Option("--transpose", help="Swap rows and columns (EMNIST).")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 _QUIET_SECONDS = 0.5  # quick work shows no progress
 _LOG_SECONDS = 5
+_NOTES_AT_EACH_END = 25
 
 
 def parsed(settings: list[str] | None) -> dict[str, str]:
@@ -79,6 +75,19 @@ def draw_offscreen() -> None:
 
 def complain(message: str) -> None:
     print(f"workbench: {message}", file=sys.stderr)
+
+
+def complain_of(notes: Sequence[str]) -> None:
+    """A long list of skipped files is cut short. The last notes say how the set was read."""
+    if len(notes) > 2 * _NOTES_AT_EACH_END:
+        hidden = len(notes) - 2 * _NOTES_AT_EACH_END
+        notes = [
+            *notes[:_NOTES_AT_EACH_END],
+            f"… {hidden:,} more notes …",
+            *notes[-_NOTES_AT_EACH_END:],
+        ]
+    for note in notes:
+        complain(note)
 
 
 def print_json(value: Any) -> None:

@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from workbench.cli import common
-from workbench.cli.common import app, complain, parsed, print_json, print_table, showing_progress
+from workbench.cli.common import (
+    app,
+    complain,
+    complain_of,
+    parsed,
+    print_json,
+    print_table,
+    showing_progress,
+)
+from workbench.cli.layout import LayoutOptions, with_layout_options
 
 if TYPE_CHECKING:
     from workbench.core.result import Result
@@ -15,11 +24,20 @@ _WIDEST_MATRIX = 30
 
 
 @app.command()
+@with_layout_options
 def evaluate(
+    layout: LayoutOptions,
     data: common.Data,
     test: Annotated[str | None, typer.Option(metavar="DATA", help="Test on this set.")] = None,
     pipeline: common.PipelineOption = None,
     settings: common.Settings = None,
+    predictions: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Score another model's answers instead.")
+    ] = None,
+    class_order: Annotated[
+        str | None,
+        typer.Option(metavar="natural|text|A,B,…", help="The order of scores that have no names."),
+    ] = None,
     folds: common.Folds = None,
     groups: common.Groups = "auto",
     per_class: common.PerClass = None,
@@ -28,28 +46,23 @@ def evaluate(
     validation: Annotated[
         bool, typer.Option("--validation", help="Leave the test part out.")
     ] = False,
-    kind: common.Kind = "auto",
-    label_column: common.LabelColumn = "auto",
-    transpose: common.Transpose = False,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Also write a report.")
     ] = None,
     as_json: common.Json = False,
 ) -> None:
-    """Score a pipeline on a set's test part, or by cross-validation."""
+    """Score a pipeline on a set's test part, or by cross-validation; or score predictions."""
     from workbench.engine import api
 
     common.require_new(report, (".html", ".htm"))
     with showing_progress():
-        dataset = api.load_dataset(
-            data, test, kind=kind, label_column=label_column, transpose=transpose
-        )
+        dataset = api.load_dataset(data, test, **layout)
         result = api.evaluate(
             dataset, pipeline, settings=parsed(settings), folds=folds, groups=groups,
             per_class=per_class, limit=limit, seed=seed, validation=validation,
+            predictions=predictions, class_order=class_order,
         )  # fmt: skip
-    for note in result.notes:
-        complain(note)
+    complain_of(result.notes)
     for index, reason in list(result.failures.items())[:10]:
         complain(f"sample {index} counts as an error: {reason}")
     if report:

@@ -1,6 +1,6 @@
 """The columns of a data set: arrays with a value for each sample."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -27,6 +27,13 @@ def column_of(name: str, values: Any, count: int) -> np.ndarray:
     if kind is str or array.dtype.kind not in "biuf":
         array = _as_text(array)
     return np.broadcast_to(array, count)
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """With a prime for each time that it is taken already."""
+    while name in taken:
+        name += "′"
+    return name
 
 
 def with_standard_columns(columns: Mapping[str, Any], count: int) -> dict[str, np.ndarray]:

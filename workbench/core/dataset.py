@@ -11,6 +11,7 @@ from workbench.core.columns import Columns, column_of, joined_columns, with_stan
 from workbench.core.errors import WorkbenchError
 from workbench.core.fingerprints import digest
 from workbench.core.labels import UNLABELLED, encode_labels, renumbered
+from workbench.core.layout import Layout
 from workbench.core.samples import SampleList, SampleStore, concatenated
 
 SampleKind = str
@@ -40,6 +41,8 @@ class Dataset:
         `test`, `group`, `name`, `excluded`, and any others that came with the samples.
     notes : tuple of str
         What the reader skipped or assumed.
+    layout : Layout
+        How it was read. `layout.keywords` makes `wb.load_dataset` read it so again.
     """
 
     name: str
@@ -51,6 +54,7 @@ class Dataset:
     columns: Columns = field(repr=False)
     notes: tuple[str, ...] = ()
     origin: str = ""  # the bundled name or the path from which it was read
+    layout: Layout = field(default_factory=Layout, repr=False)  # by which it was read
     edited: bool = False  # it is no longer what `origin` holds
 
     @classmethod

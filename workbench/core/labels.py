@@ -9,6 +9,8 @@ UNLABELLED = -1
 
 def label_text(label: object) -> str:
     """6, 6.0 and b"6" all name the class "6"; None and NaN name none."""
+    if type(label) is str:
+        return label
     if label is None:
         return ""
     if isinstance(label, bytes):

@@ -7,6 +7,7 @@ MARKS = 100_000  # connected marks on one page
 PAGES = 2_000
 UNPACKED_BYTES = 4 << 30  # of an archive or a project
 TABLE_BYTES = 1_500_000_000  # of one table or IDX file; EMNIST's largest CSV has 1.3 GB
+SHEET_CELLS = 100_000_000  # of one sheet of a workbook
 SERIES_LENGTH = 100_000
 MATRIX_CELLS = 500_000_000
 ARCHIVE_FILES = 1_000_000

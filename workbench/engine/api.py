@@ -12,18 +12,18 @@ from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
 from workbench.core.findings import Audit, Point
 from workbench.core.fingerprints import digest
+from workbench.core.layout import Layout
 from workbench.core.result import Result
 from workbench.core.spec import PipelineSpec, Protocol
 from workbench.engine.analysis.audit import audit_dataset
 from workbench.engine.analysis.comparison import RunComparison, compare_results
 from workbench.engine.analysis.sweep import run_sweep
 from workbench.engine.evaluation.experiment import Experiment
+from workbench.engine.evaluation.imported import scored_predictions
 from workbench.engine.pipelines.estimator import Pipeline
-from workbench.io.datasets.arrays import dataset_of
-from workbench.io.datasets.options import ReadOptions
-from workbench.io.datasets.reading import read_dataset, with_test_part
 from workbench.io.datasets.writers import write_dataset
 from workbench.io.presets import read_spec
+from workbench.io.reading import dataset_of, read_dataset, rearranged, with_test_part
 from workbench.kinds import PICTURES, kind_named
 
 Data = Dataset | str | Path | tuple[Any, Any]
@@ -41,16 +41,28 @@ def load_dataset(source: Data, test: Data | None = None, **options: Any) -> Data
         on any scale, and dark on light or light on dark.
     test : optional
         A second source, which becomes the set's test part.
+    samples : str
+        Which file, array or sheet has the samples, if there are several. * matches any text.
+    pattern : str
+        What the parts of each file's path mean, such as "{label}/*_{group}.png". Any other
+        {name} becomes a column.
+    labels, columns : str or Path
+        A table or an array of labels, or of more columns. Its rows are in the samples' order, or
+        keyed by file name. These two and `samples` describe `source` alone, and not `test`.
+    label_column, group_column, split_column : str
+        A column's name, "auto" or "none". The labels may also be "first" or "last".
     kind : {"auto", "image", "series"}
         What a row of numbers is. "auto" takes a square count of them for a picture.
-    label_column : str
-        Where a table has its labels: "auto", "first", "last", "none" or a column's name.
-    transpose : bool
-        Swap each picture's rows and columns.
+    channels_first : bool, optional
+        Whether an array of series is [series, channel, time].
+    transpose : bool, optional
+        Swap each picture's rows and columns. By default only EMNIST's are.
 
     Returns
     -------
     Dataset
+        The last of its `notes` says how it was read. If several layouts fit, the error lists
+        each with the options that select it.
 
     Examples
     --------
@@ -58,19 +70,20 @@ def load_dataset(source: Data, test: Data | None = None, **options: Any) -> Data
     >>> mnist.samples.shape, str(mnist.texts[0])
     ((70000, 28, 28), '5')
     """
-    reading = ReadOptions.checked(options, "load_dataset")
+    layout = Layout.checked(options, "load_dataset")
     if isinstance(source, str | os.PathLike):
-        dataset = read_dataset(source, reading)
+        dataset = read_dataset(source, layout)
     elif isinstance(source, tuple | list) and len(source) == 2:
-        dataset = dataset_of(*source, kind=reading.kind)
+        dataset = dataset_of(source[0], source[1], layout)
     elif isinstance(source, Dataset):
-        dataset = replace(source, store=source.store.refreshed())
+        dataset = rearranged(replace(source, store=source.store.refreshed()), layout)
     else:
         given = type(source).__name__
         raise WorkbenchError(f"Data is a name, a path or (samples, labels), not {given}")
     if test is None:
         return dataset
-    return with_test_part(dataset, load_dataset(test, **options))
+    shared = layout.changed(samples="", labels="", columns="")
+    return with_test_part(dataset, load_dataset(test, **shared.keywords))
 
 
 def load_pipeline(
@@ -119,13 +132,15 @@ def experiment_of(
     pipeline: PipelineLike | None = None,
     test: Data | None = None,
     settings: Settings | None = None,
-    **protocol: Any,
+    **options: Any,
 ) -> Experiment:
     """From the arguments that `evaluate` takes."""
+    layout = {name: value for name, value in options.items() if name in Layout.model_fields}
+    protocol = {name: value for name, value in options.items() if name not in layout}
     checked = Protocol.checked(protocol, "evaluate")
     if pipeline is not None:
         load_pipeline(pipeline, settings)  # a mistake in it is found before the data is read
-    dataset = load_dataset(data, test)
+    dataset = load_dataset(data, test, **layout)
     return Experiment(dataset, pipeline_for(dataset, pipeline, settings).spec, checked)
 
 
@@ -141,6 +156,9 @@ def evaluate(
     limit: int | None = None,
     seed: int = 0,
     validation: bool = False,
+    predictions: Any = None,
+    class_order: str | Sequence[Any] | None = None,
+    **layout: Any,
 ) -> Result:
     """Score a pipeline on a set's own test part, or by cross-validation if it has none.
 
@@ -167,6 +185,14 @@ def evaluate(
         Decides the folds and every random draw.
     validation : bool
         Leave the test part out, and cross-validate the rest. Use it while choosing parameters.
+    predictions : optional
+        Another model's answers, to score in place of a pipeline's. They are a file, an array or a
+        data frame, with a label or a row of scores for each sample of the set or of its test part.
+    class_order : "natural", "text" or a sequence of classes, optional
+        The order of scores that have no names, such as a scikit-learn model's `classes_`. It is
+        needed where the natural order (1, 2, 10) is not that of text (1, 10, 2).
+    **layout
+        The options of `load_dataset`.
 
     Returns
     -------
@@ -179,19 +205,21 @@ def evaluate(
     >>> result.accuracy, len(result.errors)
     (0.8205, 1795)
     """
-    experiment = experiment_of(
-        data,
-        pipeline,
-        test,
-        settings,
-        folds=folds,
-        groups=groups,
-        per_class=per_class,
-        limit=limit,
-        seed=seed,
-        validation=validation,
-    )
-    return experiment.evaluate()
+    protocol: dict[str, Any] = {
+        "folds": folds,
+        "groups": groups,
+        "per_class": per_class,
+        "limit": limit,
+        "seed": seed,
+        "validation": validation,
+    }
+    if predictions is None:
+        return experiment_of(data, pipeline, test, settings, **protocol, **layout).evaluate()
+    if pipeline or settings or Protocol.checked(protocol, "evaluate") != Protocol():
+        raise WorkbenchError(
+            "Predictions are scored as they are, with no pipeline, folds or limits"
+        )
+    return scored_predictions(load_dataset(data, test, **layout), predictions, class_order)
 
 
 def audit(
@@ -201,6 +229,7 @@ def audit(
     settings: Settings | None = None,
     groups: str = "auto",
     seed: int = 0,
+    **layout: Any,
 ) -> Audit:
     """Find likely wrong labels, duplicates and outliers.
 
@@ -208,7 +237,7 @@ def audit(
 
     Parameters
     ----------
-    data, settings, groups, seed
+    data, settings, groups, seed, **layout
         As for `evaluate`.
     pipeline : optional
         The default is "elastic", or "dtw" for series. Outliers need one that measures distances.
@@ -223,7 +252,7 @@ def audit(
     >>> for suspect in wb.audit("printed").suspects[:3]:
     ...     print(suspect.index, suspect.label, suspect.suggested)
     """
-    dataset = load_dataset(data)
+    dataset = load_dataset(data, **layout)
     chosen = load_pipeline(pipeline or kind_named(dataset.kind).best_preset, settings)
     return audit_dataset(dataset, chosen.spec, seed, groups)
 
@@ -236,7 +265,7 @@ def sweep(
     *,
     settings: Settings | None = None,
     scheduler: str | None = None,
-    **protocol: Any,
+    **options: Any,
 ) -> list[Point]:
     """Cross-validate each value of one parameter, leaving any test part out.
 
@@ -245,7 +274,7 @@ def sweep(
     Parameters
     ----------
     data, pipeline, settings, folds, groups, per_class, limit, seed
-        As for `evaluate`.
+        As for `evaluate`, as are the options of `load_dataset`.
     parameter : str
         "stage.name", or "per_class" for the number of references of each class.
     values : sequence
@@ -262,7 +291,7 @@ def sweep(
     >>> for point in wb.sweep("printed", "classifier.neighbours", [1, 3], "knn"):
     ...     print(point.value, point.result.accuracy)
     """
-    experiment = experiment_of(data, pipeline, None, settings, **protocol)
+    experiment = experiment_of(data, pipeline, None, settings, **options)
     return run_sweep(experiment, parameter, values, scheduler)
 
 
@@ -295,19 +324,20 @@ def compare(first: Result, second: Result) -> RunComparison:
     return compare_results(first, second)
 
 
-def save_dataset(data: Data, path: str | Path) -> None:
+def save_dataset(data: Data, path: str | Path, **layout: Any) -> None:
     """Write a data set, without its excluded samples.
 
     Parameters
     ----------
-    data
+    data, **layout
         Anything that `load_dataset` takes.
     path : str or Path
-        A .npz file keeps everything. A .csv file keeps labels, groups and the split. A name
-        without a suffix becomes a new folder, with a folder of pictures for each class.
+        A .npz file keeps everything. A .csv file has a row for each sample, and brings pictures
+        of unequal sizes to 28×28. A name without a suffix becomes a new folder, with a folder of
+        pictures for each class.
 
     Examples
     --------
     >>> wb.save_dataset("printed", "printed.npz")
     """
-    write_dataset(load_dataset(data), Path(path))
+    write_dataset(load_dataset(data, **layout), Path(path))

@@ -12,9 +12,9 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 from workbench.core.fingerprints import digest, shared_code_version
+from workbench.core.folders import cache_folder
 from workbench.core.plugin import Arrays
 from workbench.io.files import replacing
-from workbench.io.folders import cache_folder
 
 Value = TypeVar("Value")
 
@@ -105,7 +105,7 @@ def _write(path: Path, arrays: Arrays) -> None:
 
 def _trim() -> None:
     """Drop the entries that were used longest ago."""
-    entries = [(entry.stat(), entry.path) for entry in os.scandir(folder())]
+    entries = [(entry.stat(), entry.path) for entry in os.scandir(folder()) if entry.is_file()]
     kept = 0
     for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
         kept += status.st_size

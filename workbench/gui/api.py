@@ -5,19 +5,22 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
 from workbench.core.result import Result
 from workbench.core.spec import Protocol
 from workbench.engine.api import PipelineLike, load_dataset, pipeline_for
 from workbench.engine.evaluation.experiment import Experiment
-from workbench.engine.evaluation.imported import imported_result
+from workbench.engine.evaluation.imported import scored_predictions
 from workbench.engine.explaining.pairs import compare_pair, pair_of
 from workbench.figures.model import FigurePage, ViewOptions
 from workbench.figures.numbers import save_numbers
 from workbench.figures.pages import evidence_pages
 from workbench.figures.report import write_report
 from workbench.gui.launch import application
+from workbench.io.datasets.predictions import ClassOrder
 
 if TYPE_CHECKING:
     from workbench.gui.window import Window
@@ -25,7 +28,12 @@ if TYPE_CHECKING:
 _open_windows: list["Window"] = []
 
 
-def show(*what: Any, pipeline: PipelineLike | None = None, block: bool | None = None) -> "Window":
+def show(
+    *what: Any,
+    pipeline: PipelineLike | None = None,
+    class_order: ClassOrder = None,
+    block: bool | None = None,
+) -> "Window":
     """Open the window on a result, on two glyphs, or on another model's predictions.
 
     Parameters
@@ -36,6 +44,8 @@ def show(*what: Any, pipeline: PipelineLike | None = None, block: bool | None = 
         score for each of its classes.
     pipeline : optional
         Anything that `load_pipeline` takes. By default it is the result's, or the usual one.
+    class_order : optional
+        The order of those scores, as for `evaluate`.
     block : bool, optional
         Whether to wait until the window is closed. By default it waits, except under IPython.
 
@@ -47,7 +57,7 @@ def show(*what: Any, pipeline: PipelineLike | None = None, block: bool | None = 
     --------
     >>> wb.show(wb.evaluate("printed", "knn"))
     """
-    result = _result_in(what)
+    result = _result_in(what, class_order)
     dataset = _data_of(result) if result else pair_of(*what)
     if pipeline is None and result:
         pipeline = result.spec
@@ -73,14 +83,16 @@ def show(*what: Any, pipeline: PipelineLike | None = None, block: bool | None = 
     return window
 
 
-def _result_in(what: tuple[Any, ...]) -> Result | None:
+def _result_in(what: tuple[Any, ...], class_order: ClassOrder) -> Result | None:
     match what:
         case (Result() as result,):
             return result
         case (_, _):
             return None
         case (images, labels, predictions):
-            return imported_result(load_dataset((images, labels)), predictions)
+            if class_order is None and np.asarray(labels).dtype.kind in "iuf":
+                class_order = "natural"  # as any model sorts numbers
+            return scored_predictions(load_dataset((images, labels)), predictions, class_order)
     raise WorkbenchError("Call show(result), show(a, b) or show(images, labels, predictions)")
 
 
@@ -132,7 +144,7 @@ def save_alignment(
     --------
     >>> wb.save_alignment("mnist#60008", "mnist#11", "fives.svg")
     """
-    evidence = compare_pair(a, b, pipeline, settings or {})
+    evidence = compare_pair(pair_of(a, b), pipeline, settings or {})
     save_page(evidence_pages(evidence, ViewOptions())[0], Path(path))
 
 

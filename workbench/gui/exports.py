@@ -10,6 +10,7 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from workbench.core.errors import WorkbenchError
+from workbench.core.layout import Layout
 from workbench.core.result import Result
 from workbench.core.spec import PipelineSpec, Protocol
 from workbench.engine.evaluation.experiment import Experiment
@@ -24,7 +25,7 @@ from workbench.session.state import Session
 _PICTURES = "SVG (*.svg);;PDF (*.pdf);;PNG (*.png)"
 _NUMBERS = "CSV (*.csv);;NumPy (*.npz)"
 
-Recipe = Callable[[str, PipelineSpec | None, Protocol], str]
+Recipe = Callable[[str, Layout, PipelineSpec | None, Protocol], str]
 
 
 def views_around(widget: QWidget | None) -> list[QWidget]:
@@ -126,18 +127,18 @@ class Exports(QObject):
     def _copy_recipe(self, recipe: Recipe) -> None:
         if result := self._result():
             try:
-                text = recipe(self._source(), result.spec, result.protocol)
+                text = recipe(*self._source(), result.spec, result.protocol)
                 QApplication.clipboard().setText(text)
             except WorkbenchError as error:
                 self._session.failed(str(error))
 
-    def _source(self) -> str:
-        """Where a program can find the data set as it now is."""
+    def _source(self) -> tuple[str, Layout]:
+        """Where a program can find the data set as it now is, and how to read it."""
         bench = self._session.bench
         if bench.dataset.origin and not bench.dataset.edited:
-            return bench.dataset.origin
+            return bench.dataset.origin, bench.dataset.layout
         if bench.history.dataset_is_saved:
-            return str(bench.history.path)
+            return str(bench.history.path), Layout()
         raise WorkbenchError(
             "This data set exists only in the window. Save the project, so that the text can name it."
         )

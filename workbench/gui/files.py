@@ -9,13 +9,14 @@ from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
+from workbench.core.layout import Layout
 from workbench.gui.dialogs import FormDialog
 from workbench.io.datasets.fonts import SUFFIXES as FONT_SUFFIXES
 from workbench.io.datasets.fonts import FontOptions
-from workbench.io.datasets.reading import read_dataset
 from workbench.io.datasets.writers import write_dataset, write_predictions
 from workbench.io.presets import write_spec
 from workbench.io.projects.archive import SUFFIX as PROJECT_SUFFIX
+from workbench.io.reading import read_unlabelled
 from workbench.session.state import Session
 
 Mode = QFileDialog.FileMode
@@ -92,10 +93,10 @@ class Files:
             return
 
         def write(source: Path, path: Path) -> None:
-            others = read_dataset(source)
+            others = read_unlabelled(source, Layout())
             predictions, _ = experiment.predict(others)
             write_predictions(predictions, others.names, path)
-            for note in others.notes[:3]:
+            for note in others.notes[:-1][:3]:
                 session.jobs.deliver(session.failed, note)
 
         def ask_where(source: Path) -> None:

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
 from workbench.core.errors import WorkbenchError
+from workbench.core.layout import Layout
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
@@ -60,21 +61,21 @@ def application(needs_display: bool = True) -> "QApplication":
     return app
 
 
-def open_window(sources: Sequence[str]) -> "Window":
+def open_window(sources: Sequence[str], layout: Layout | None = None) -> "Window":
     gc.disable()  # importing makes little garbage, and looking for it takes a tenth of the launch
     application()
-    from workbench.io.datasets.reading import read_dataset
+    from workbench.io.datasets.bundled import bundled_dataset
 
     # Unzipping needs no GIL, so it can go on while the window's modules are imported.
     sys.setswitchinterval(0.0005)  # and painting takes the GIL back hundreds of times a frame
-    mnist = ThreadPoolExecutor(1).submit(read_dataset, "mnist")
+    mnist = ThreadPoolExecutor(1).submit(bundled_dataset, "mnist")
     from workbench.engine.pipelines.registry import registry
     from workbench.gui.runtime import own_the_process
     from workbench.gui.window import Window
 
     window = Window()
     own_the_process(window, window.close_unasked)
-    window.session.opener.open(sources, default=mnist.result)
+    window.session.opener.open(sources, layout, default=mnist.result)
     window.session.opener.offer_recovery()
     window.show()
     for source, reason in registry().failures.items():
@@ -82,9 +83,9 @@ def open_window(sources: Sequence[str]) -> "Window":
     return window
 
 
-def run_window(sources: Sequence[str]) -> int:
+def run_window(sources: Sequence[str], layout: Layout | None = None) -> int:
     """Show the window until it is closed, and return the exit status."""
-    window = open_window(sources)
+    window = open_window(sources, layout)
     status = application().exec()
     from workbench.session.jobs import job_threads
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from workbench.gui.help import show_plugins, show_shortcuts
-from workbench.io.datasets.reading import BUNDLED
+from workbench.io.datasets.bundled import BUNDLED
 
 if TYPE_CHECKING:
     from workbench.gui.window import Window

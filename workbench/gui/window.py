@@ -14,11 +14,12 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedWidget, QTabWidget, QWidget
 
 from workbench.core.document import ScanPage, View
+from workbench.core.folders import home_folder
 from workbench.gui import theme
 from workbench.gui.exports import Exports, views_around
 from workbench.gui.files import Files
 from workbench.gui.filling import Filler
-from workbench.gui.importing import ImportDialog
+from workbench.gui.importing.dialog import ImportDialog
 from workbench.gui.menus import build_menus
 from workbench.gui.panes.data import DataPane
 from workbench.gui.panes.draw import DrawPane
@@ -39,7 +40,6 @@ from workbench.gui.workspaces import (
     Switch,
     Workspace,
 )
-from workbench.io.folders import home_folder
 from workbench.session.state import Session
 
 _AUTOSAVE_SECONDS = 20

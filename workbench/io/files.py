@@ -1,7 +1,10 @@
 """Reading within limits, and writing all or nothing."""
 
 import gzip
+import io
+import json
 import os
+import re
 import secrets
 import shutil
 import time
@@ -14,8 +17,9 @@ from typing import BinaryIO
 
 from workbench.core import limits
 from workbench.core.errors import WorkbenchError
+from workbench.core.layout import Ambiguous
 
-_CLUTTER = {"thumbs.db", "desktop.ini", "__macosx", "__pycache__"}
+_CONTROL_BYTES = re.compile(rb"[\x00-\x08\x0e-\x19]")
 _DRAFT_NAME_LENGTH = 40
 _LONGEST_WRITE = 600  # seconds; a draft that has been idle for longer was left by a killed write
 
@@ -23,46 +27,45 @@ Stamp = tuple[int, int, int] | None
 """Tells one state of a file from another. None if there is no file."""
 
 
-def entries(folder: Path) -> list[Path]:
-    """A folder's contents in natural order, without what operating systems leave there."""
-    from natsort import natsorted
-
-    names = (n for n in os.listdir(folder) if not n.startswith(".") and n.lower() not in _CLUTTER)
-    return [folder / name for name in natsorted(sorted(names))]
+def head_of(stream: BinaryIO, count: int) -> bytes:
+    """The first bytes, after unzipping if the stream is gzipped."""
+    with _unzipped(stream) as plain:
+        return plain.read(count)
 
 
-def head_of(path: Path, count: int = 16) -> bytes:
-    """The first bytes, after unzipping if the file is gzipped."""
-    with _opened(path) as stream:
-        return stream.read(count)
+def contents(stream: BinaryIO) -> bytes:
+    """The whole stream, unzipped if it is gzipped."""
+    data = io.BytesIO()
+    with _unzipped(stream) as plain:
+        if plain is stream:
+            limits.require_within(stream.seek(0, io.SEEK_END), limits.TABLE_BYTES, "bytes")
+            stream.seek(0)
+            return stream.read()
+        while piece := plain.read(1 << 24):
+            data.write(piece)
+            limits.require_within(data.tell(), limits.TABLE_BYTES, "unpacked bytes")
+    return data.getvalue()
 
 
-def contents(path: Path) -> bytearray:
-    """The whole file, unzipped if it is gzipped."""
-    data = bytearray()
-    with _opened(path) as stream:
-        while piece := stream.read(1 << 22):
-            data += piece
-            limits.require_within(len(data), limits.TABLE_BYTES, "unpacked bytes")
-    return data
-
-
-def text_of(path: Path) -> str:
+def text_of(data: bytes) -> str:
+    """From UTF-8, UTF-16 or UTF-32. Older code pages cannot be told apart, so they are refused."""
     try:
-        return contents(path).decode("utf-8-sig")
+        return data.decode(json.detect_encoding(data))
     except UnicodeDecodeError as error:
-        raise WorkbenchError(
-            f"byte {error.start} is not UTF-8 text; save the file as UTF-8"
-        ) from None
+        if _CONTROL_BYTES.search(data, 0, 4096):
+            raise WorkbenchError("it is a binary file in no format that can be read") from None
+        line = data.count(b"\n", 0, error.start) + 1
+        raise WorkbenchError(f"line {line} is not UTF-8 text; save the file as UTF-8") from None
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[BinaryIO | gzip.GzipFile]:
-    with path.open("rb") as stream:
-        try:
-            yield gzip.GzipFile(fileobj=stream) if stream.peek(2)[:2] == b"\x1f\x8b" else stream
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise WorkbenchError(f"the gzip data is damaged ({error})") from None
+def _unzipped(stream: BinaryIO) -> Iterator[BinaryIO | gzip.GzipFile]:
+    is_gzipped = stream.read(2) == b"\x1f\x8b"
+    stream.seek(0)
+    try:
+        yield gzip.GzipFile(fileobj=stream) if is_gzipped else stream
+    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+        raise WorkbenchError(f"the gzip data is damaged ({error})") from None
 
 
 @contextmanager
@@ -70,9 +73,18 @@ def naming(path: Path | str) -> Iterator[None]:
     """Put the file's name on whatever goes wrong with it."""
     try:
         yield
+    except Ambiguous as error:
+        raise Ambiguous(_named(path, error.question), error.choices) from None
     except (OSError, WorkbenchError) as error:
         cause = error.strerror if isinstance(error, OSError) and error.strerror else str(error)
-        raise WorkbenchError(cause if cause.startswith(str(path)) else f"{path}: {cause}") from None
+        raise WorkbenchError(_named(path, cause)) from None
+
+
+def _named(path: Path | str, cause: str) -> str:
+    """The name is not said twice."""
+    if cause.startswith((f"{path}:", f"{path} ")):
+        return cause
+    return f"{path}: {cause.removeprefix(f'{Path(path).name}: ')}"
 
 
 @contextmanager

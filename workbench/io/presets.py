@@ -25,7 +25,9 @@ def read_spec(source: str | Path) -> PipelineSpec:
     with naming(path):
         parse = json.loads if path.suffix.lower() == ".json" else tomllib.loads
         try:
-            return PipelineSpec.checked({"name": path.stem, **parse(text_of(path))}, "pipeline")
+            return PipelineSpec.checked(
+                {"name": path.stem, **parse(text_of(path.read_bytes()))}, "pipeline"
+            )
         except (json.JSONDecodeError, tomllib.TOMLDecodeError, TypeError) as error:
             raise WorkbenchError(f"not a pipeline file ({error})") from None
 

@@ -63,7 +63,11 @@ class Kind(ABC):
 
     @abstractmethod
     def table_rows(self, samples: np.ndarray) -> np.ndarray:
-        """The samples in a form that reads back right from one CSV row each."""
+        """The samples in a form that fits one CSV row each."""
+
+    @abstractmethod
+    def is_plain_in_rows(self, samples: np.ndarray) -> bool:
+        """Whether their numbers alone, a row each, would be read back as these samples."""
 
     @abstractmethod
     def copies(self, samples: np.ndarray) -> Copies:

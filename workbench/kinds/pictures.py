@@ -62,9 +62,12 @@ class PictureKind(Kind):
         return Thumbnail(sample, ink=sample)
 
     def table_rows(self, samples: np.ndarray) -> np.ndarray:
-        if samples.ndim == 3 and samples.shape[1] == samples.shape[2]:
-            return samples
-        return normalise_all(samples, Normalise())  # a row has to be a square of one size
+        return samples if samples.ndim == 3 else normalise_all(samples, Normalise())
+
+    def is_plain_in_rows(self, samples: np.ndarray) -> bool:
+        _, rows, columns = samples.shape
+        is_flattenable = rows == columns and is_square(rows * columns)
+        return is_flattenable and np.array_equal(as_ink(samples), samples)
 
     def copies(self, samples: np.ndarray) -> Copies:
         return _without_blanks(picture_copies(samples), samples)

@@ -3,7 +3,6 @@
 import numpy as np
 
 from workbench.algorithms.copies import Copies, series_copies, series_copies_among
-from workbench.core.errors import WorkbenchError
 from workbench.core.samples import SampleList
 from workbench.core.series import SeriesBatch
 from workbench.kinds.base import Kind, Thumbnail
@@ -38,9 +37,10 @@ class SeriesKind(Kind):
         return Thumbnail(sample, curve=np.stack([times, 0.9 - 0.8 * heights], 1))
 
     def table_rows(self, samples: np.ndarray) -> np.ndarray:
-        if samples[0].shape[1] > 1:
-            raise WorkbenchError("A CSV row holds one channel; save these series as .npz")
         return samples
+
+    def is_plain_in_rows(self, samples: np.ndarray) -> bool:
+        return samples[0].shape[1] == 1
 
     def copies(self, samples: np.ndarray) -> Copies:
         return series_copies(samples)

@@ -8,10 +8,9 @@ import numpy as np
 from workbench.core.dataset import ABSENT
 from workbench.core.document import Run, View
 from workbench.core.result import READING, Result
-from workbench.engine.evaluation.imported import imported_result
+from workbench.engine.evaluation.imported import scored_predictions
 from workbench.engine.pipelines.stages import run_title
 from workbench.figures.actions import SelectCell
-from workbench.io.datasets.predictions import read_predictions
 from workbench.session import edits
 from workbench.session.bench import Bench
 from workbench.session.events import Event
@@ -130,7 +129,7 @@ class Evaluation:
         dataset = self._bench.dataset
         self._jobs.start(
             IMPORT,
-            lambda: imported_result(dataset, *read_predictions(path, dataset)),
+            lambda: scored_predictions(dataset, path),
             lambda result: self.take_result(result, by_user=True),
         )
 

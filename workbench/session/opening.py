@@ -8,15 +8,17 @@ from pathlib import Path
 from workbench.core.dataset import Dataset
 from workbench.core.document import Document, Project, ScanPage, View
 from workbench.core.errors import WorkbenchError
+from workbench.core.layout import Ambiguous, Layout
 from workbench.core.spec import PipelineSpec, Protocol
 from workbench.engine.pages.reader import READER_DATA, READER_PRESET
 from workbench.io.datasets.fonts import FontOptions, read_fonts
-from workbench.io.datasets.reading import read_dataset
+from workbench.io.datasets.roles import Survey
 from workbench.io.files import Stamp, stamp_of
 from workbench.io.pictures.decoding import is_page_file
 from workbench.io.presets import read_spec
 from workbench.io.projects.archive import is_project, load_project
 from workbench.io.projects.autosaves import Autosave, claim_abandoned
+from workbench.io.reading import as_one_source, loaded, read_dataset
 from workbench.kinds import PICTURES, kind_named
 from workbench.session.bench import OPENING_PROTOCOL, Bench, empty_dataset
 from workbench.session.edits import detached
@@ -54,12 +56,17 @@ class Opener:
         self._view = view
         self._failed = failed
         self._asked = asked
-        self.preview: Callable[[Path], object] | None = None
-        """If set, it is handed a data file to show before the file is imported."""
+        self.preview: Callable[[Path, Layout], object] | None = None
+        """If set, it is handed a data set's path, to show before the set is opened."""
         self.used = Event()  # (path): for the list of recent files
         self.suited = Event()  # (page's key): the references were changed to suit that page
 
-    def open(self, sources: Sequence[Source], default: Callable[[], Dataset] | None = None) -> None:
+    def open(
+        self,
+        sources: Sequence[Source],
+        layout: Layout | None = None,
+        default: Callable[[], Dataset] | None = None,
+    ) -> None:
         """Pictures and PDFs become pages, a project replaces the work, and anything else is data.
 
         A launch gives a `default`, to open if no data set or project does.
@@ -69,30 +76,44 @@ class Opener:
             scans = [Path(source) for source in sources if is_page_file(Path(source))]
             others = [source for source in sources if Path(source) not in scans]
             load_scans = partial(self._load_scans, scans)
-            if len(others) > 1:
-                message = f"One data set or project opens at a time, so only {others[0]} does."
-                self._jobs.deliver(self._failed, message)
-            try:
-                if others:
-                    return self._read(others[0], load_scans, previewed=default is None)
-            except WorkbenchError as error:
-                self._jobs.deliver(self._failed, str(error))
+            if others:
+                land = self._read_first(others, layout or Layout(), load_scans, default is None)
+                if land:
+                    return land
             if default:
                 return partial(self.use_dataset, default(), then=load_scans)
             return load_scans
 
         self._jobs.start(OPEN, work, lambda land: land())
 
-    def _read(self, source: Source, then: Action, previewed: bool) -> Action:
-        """On the job's thread. It returns what the session's thread is to do."""
+    def _read_first(
+        self, sources: Sequence[Source], layout: Layout, then: Action, previewed: bool
+    ) -> Action | None:
+        """On the job's thread. It returns what the session's thread is to do, if anything opens."""
+        source, layout, left_out = as_one_source(sources, layout)
+        if left_out:
+            message = f"One data set or project opens at a time, so only {source} does."
+            self._jobs.deliver(self._failed, message)
         path = Path(source).resolve()
-        if is_project(path):
-            stamp = stamp_of(path)
-            return partial(self._use_project, load_project(path), path, stamp, then)
-        if previewed and self.preview and isinstance(source, Path):
-            self._jobs.deliver(self.preview, source)
-            return then
-        return partial(self.use_dataset, read_dataset(source), then=then)
+        try:
+            if is_project(path):
+                return self._read_project(path, then)
+            if not (previewed and self.preview and isinstance(source, Path)):
+                return partial(self.use_dataset, read_dataset(source, layout), then=then)
+        except WorkbenchError as error:
+            if not (isinstance(error, Ambiguous) and self.preview):
+                self._jobs.deliver(self._failed, str(error))
+                return None
+        self._jobs.deliver(self.preview, path, layout)
+        return None
+
+    def _read_project(self, path: Path, then: Action) -> Action:
+        stamp = stamp_of(path)
+        return partial(self._use_project, load_project(path), path, stamp, then)
+
+    def open_surveyed(self, survey: Survey) -> None:
+        """A set whose layout the user has seen."""
+        self._jobs.start(OPEN, partial(loaded, survey), self.use_dataset)
 
     def _load_scans(self, paths: Sequence[Path]) -> None:
         self._loader.load_files(paths)
@@ -144,7 +165,7 @@ class Opener:
     def _use_project(self, project: Project, path: Path, stamp: Stamp, then: Action) -> None:
         def proceed() -> None:
             if stamp_of(path) != stamp:  # it was saved again while the user was being asked
-                self._jobs.start(OPEN, lambda: self._read(path, then, False), lambda land: land())
+                self._jobs.start(OPEN, partial(self._read_project, path, then), lambda land: land())
                 return
             history = History(project.document, project.document)
             history.path = path
@@ -203,7 +224,7 @@ class Opener:
     def _is_as_launched(self) -> bool:
         history = self._bench.history
         dataset = self._bench.dataset
-        plain_mnist = dataset.origin == "mnist" and not dataset.edited
+        plain_mnist = dataset.origin == "mnist" and not (dataset.edited or dataset.layout.keywords)
         never_edited = all(document.dataset is dataset for document in history.future)
         no_ids_given = history.present.next_id == len(dataset)
         default_pipeline = self._bench.spec == read_spec(PICTURES.default_preset)

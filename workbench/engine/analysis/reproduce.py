@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.core.dataset import Dataset
 from workbench.engine.api import evaluate, load_dataset
-from workbench.io.datasets.reading import PRINTED_FOLDER
+from workbench.io.datasets.bundled import PRINTED_FOLDER
 
 REFERENCE_FAMILIES = 13
 DRAWS = 20

@@ -22,6 +22,7 @@ from workbench.engine.evaluation.splits import (
     Split,
     folds_of,
     has_given_split,
+    require_classes,
     split_dataset,
     training_of,
 )
@@ -167,6 +168,7 @@ class Experiment:
         started = time.perf_counter()
         dataset = self.dataset
         split = self.split
+        require_classes(dataset)
         tested = self.tested()
         result = self._blank_result(len(tested))
         notes = [*dataset.notes, *split.notes]

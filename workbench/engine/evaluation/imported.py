@@ -11,22 +11,21 @@ from workbench.core.labels import encode_labels
 from workbench.core.result import Result, blank_readings, readings_of
 from workbench.core.spec import Protocol
 from workbench.engine.evaluation.overlap import units_of
+from workbench.engine.evaluation.splits import require_classes
+from workbench.io.datasets.predictions import ClassOrder, predictions_for
 
 
-def imported_result(
-    dataset: Dataset, predictions: Any, positions: np.ndarray | None = None
-) -> Result:
-    """`predictions` are labels, or a score for each class, for those samples (by default all)."""
-    if positions is None:
-        positions = np.arange(len(dataset))
-    predictions = np.asarray(predictions)
+def scored_predictions(dataset: Dataset, source: Any, class_order: ClassOrder = None) -> Result:
+    """`source` is a file, an array or a data frame, for the whole set or for its test part."""
+    require_classes(dataset)
+    predictions, positions, notes = predictions_for(dataset, source, class_order)
     classes = dataset.classes
-    if len(classes) > 1 and predictions.shape == (len(positions), len(classes)):
+    if predictions.ndim == 2:
         decision = Decision(Scores(predictions), np.ones(predictions.shape, bool))
         labels = classes
         readings = readings_of(decision, np.arange(len(classes)), np.empty(0, np.int64))
     else:
-        labels, readings = _bare_readings(dataset, predictions, len(positions))
+        labels, readings = _bare_readings(dataset, predictions)
     place_of = np.array([*map(labels.index, classes), -1])
     readings["index"] = positions
     readings["truth"] = place_of[dataset.labels[positions]]
@@ -43,26 +42,17 @@ def imported_result(
         fingerprint=dataset.fingerprint,
         ids=dataset.ids,
         held_out="the samples that were predicted",
+        notes=(*dataset.notes, *notes),
         units=units_of(dataset, readings["index"]),
         dataset=dataset,
     )
 
 
-def _bare_readings(
-    dataset: Dataset, predictions: np.ndarray, count: int
-) -> tuple[tuple[str, ...], np.ndarray]:
+def _bare_readings(dataset: Dataset, predictions: np.ndarray) -> tuple[tuple[str, ...], np.ndarray]:
     """The set's classes with any others that were predicted, and the readings among them."""
-    if predictions.shape not in ((count,), (count, 1)):
-        message = f"There are {count:,} samples, but predictions of shape {predictions.shape}"
-        raise WorkbenchError(message)
-    names, codes = encode_labels(predictions.ravel())
-    if dataset.classes and not set(names) & set(dataset.classes):
-        raise WorkbenchError(
-            f"No prediction ({', '.join(names[:5])}…) is one "
-            f"of the classes ({', '.join(dataset.classes[:5])}…)"
-        )
+    names, codes = encode_labels(predictions)
     labels, places = encode_labels(np.array([*names, *dataset.classes]))
-    readings = blank_readings(count)
+    readings = blank_readings(len(predictions))
     readings["predicted"] = np.append(places[: len(names)], UNREAD)[codes]
     readings["ungated"] = readings["predicted"]
     readings["margin"] = np.nan  # a bare label says nothing of how sure the model was

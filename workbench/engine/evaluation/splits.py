@@ -70,6 +70,16 @@ def split_dataset(dataset: Dataset, protocol: Protocol) -> Split:
     return folds_of(dataset, protocol, find_grouping(dataset, protocol.groups))
 
 
+def require_classes(dataset: Dataset) -> None:
+    """With one class, every answer would be right."""
+    classes = np.unique(dataset.labels[dataset.usable])
+    if len(classes) == 1:
+        raise WorkbenchError(
+            f"{dataset.name} has only one class, {dataset.classes[classes[0]]!r}, so there is "
+            "nothing to score; --labels, --pattern or --label-column say where its labels are"
+        )
+
+
 def _given_split(dataset: Dataset, protocol: Protocol) -> Split:
     tested = dataset.usable & dataset.test
     learnt = dataset.usable & ~dataset.test

@@ -226,7 +226,10 @@ def _samples_in(X: Any) -> SampleList:
     from sklearn.utils import check_array
 
     # NaN may pad a series; each kind of sample checks its own values.
-    return sample_arrays(check_array(X, allow_nd=True, ensure_all_finite="allow-nan"))
+    values = check_array(X, allow_nd=True, ensure_all_finite="allow-nan")
+    if values.ndim == 3 and values.shape[1] == 1:  # [series, 1, time], as aeon holds them
+        values = values.swapaxes(1, 2)
+    return sample_arrays(values)
 
 
 def _labels_in(y: Any) -> np.ndarray:

@@ -1,9 +1,9 @@
 """Text that repeats a run, for a shell or for Python."""
 
-import shlex
-
 from workbench.core.errors import WorkbenchError
 from workbench.core.fingerprints import is_plain
+from workbench.core.layout import Layout
+from workbench.core.shell import option_words, shell_line
 from workbench.core.spec import PipelineSpec, Protocol
 from workbench.engine.pipelines.stages import departures
 
@@ -17,26 +17,23 @@ def _settings(spec: PipelineSpec | None) -> tuple[str, dict[str, object]]:
     return preset, settings
 
 
-def as_command(source: str, spec: PipelineSpec | None, protocol: Protocol) -> str:
+def as_command(source: str, layout: Layout, spec: PipelineSpec | None, protocol: Protocol) -> str:
     """A `workbench evaluate` command for the data at `source`."""
     preset, settings = _settings(spec)
-    words = ["workbench", "evaluate", source, "--pipeline", preset]
+    words = ["workbench", "evaluate", source, *option_words(layout.keywords), "--pipeline", preset]
     for key, value in settings.items():
         is_keyword = value is None or isinstance(value, bool)
         text = str(value).lower() if is_keyword else str(value)
         words += ["--set", f"{key}={text}"]
-    for name, value in protocol.model_dump(exclude_defaults=True).items():
-        words.append(f"--{name.replace('_', '-')}")
-        if value is not True:  # a flag takes no value
-            words.append(str(value))
-    return shlex.join(words)
+    words += option_words(protocol.model_dump(exclude_defaults=True))
+    return shell_line(words)
 
 
-def as_python(source: str, spec: PipelineSpec | None, protocol: Protocol) -> str:
+def as_python(source: str, layout: Layout, spec: PipelineSpec | None, protocol: Protocol) -> str:
     """A program that calls `wb.evaluate` on the data at `source`."""
     preset, settings = _settings(spec)
     changes = f", {settings!r}" if settings else ""
-    chosen = protocol.model_dump(exclude_defaults=True)
+    chosen = layout.keywords | protocol.model_dump(exclude_defaults=True)
     options = "".join(f", {name}={value!r}" for name, value in chosen.items())
     return (
         "import workbench as wb\n\n"

@@ -13,8 +13,8 @@ from typing import Any
 
 from workbench.core.errors import WorkbenchError, describe
 from workbench.core.fingerprints import USER_MODULES, code_version
+from workbench.core.folders import home_folder
 from workbench.core.plugin import Plugin
-from workbench.io.folders import home_folder
 
 ENTRY_POINTS = "glyph_workbench.plugins"
 

@@ -241,7 +241,9 @@ def _is_label(event: QKeyEvent) -> bool:
     command = event.modifiers() & (
         Modifier.ControlModifier | Modifier.AltModifier | Modifier.MetaModifier
     )
-    return bool(event.text().strip() and event.text().isprintable() and not command)
+    # Windows reports AltGr as Ctrl and Alt together.
+    is_typed = not command or command == Modifier.ControlModifier | Modifier.AltModifier
+    return bool(event.text().strip() and event.text().isprintable() and is_typed)
 
 
 def _pixmap(picture: np.ndarray) -> QPixmap:

@@ -78,3 +78,11 @@ class TableView(QWidget):
             QHeaderView.ResizeMode.ResizeToContents if wide else QHeaderView.ResizeMode.Stretch
         )
         say(self._caption, table.caption)
+
+    def stretch_first_column(self) -> None:
+        """For names with a number beside them. A long name loses its middle."""
+        self.grid.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.grid.setWordWrap(False)
+        self.grid.horizontalHeader().setSectionResizeMode(
+            1, QHeaderView.ResizeMode.ResizeToContents
+        )

@@ -1,5 +1,6 @@
 """Data sets rendered from font files."""
 
+import io
 import json
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -14,6 +15,9 @@ from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
 from workbench.core.parameters import Parameters, parameter
 from workbench.core.progress import report
+from workbench.core.wording import listed
+from workbench.io.datasets.naming import base_name, stem_of
+from workbench.io.sources import Entry, entry_of, files_in_folder
 
 SUFFIXES = (".ttf", ".otf", ".ttc", ".woff")
 TYPE_CLASSES = (
@@ -63,13 +67,12 @@ def bundled_families() -> dict[str, dict[str, str]]:
     return json.loads((workbench_resources.ROOT / "printed" / "families.json").read_bytes())
 
 
-def font_files(sources: Iterable[Path]) -> list[Path]:
+def font_files(sources: Iterable[Path]) -> list[Entry]:
     """The font files among `sources` and anywhere inside those that are folders."""
-    paths = []
+    files = []
     for source in sources:
-        paths += sorted(source.rglob("*")) if source.is_dir() else [source]
-    visible = [path for path in paths if not path.name.startswith(".")]
-    return [path for path in visible if path.suffix.lower() in SUFFIXES]
+        files += files_in_folder(source) if source.is_dir() else [entry_of(source)]
+    return [file for file in files if file.suffix in SUFFIXES]
 
 
 def diversity_note(type_classes: Sequence[str | None]) -> str:
@@ -94,70 +97,84 @@ def read_fonts(
 
     A sample's group is its font's family, or the name given for that file in `families`.
     """
-    paths = font_files(sources)
+    files = font_files(sources)
+    if not files:
+        raise WorkbenchError(
+            f"Found no font ({', '.join(SUFFIXES)}) in {listed(list(map(str, sources)))}"
+        )
+    return rendered(files, options, families)
+
+
+def rendered(files: Sequence[Entry], options: FontOptions, families: Sequence[str] = ()) -> Dataset:
+    """As `read_fonts`. Each face of a collection counts as a font."""
     sizes = options.pixel_sizes
     characters = list(dict.fromkeys("".join(options.characters.split())))
-    rendered = []
+    glyphs = []
     notes = []
     type_classes = {}
-    for done, path in enumerate(paths):
-        report("Rendering fonts", done, len(paths))
+    for done, file in enumerate(files):
+        report("Rendering fonts", done, len(files))
         try:
-            font = _describe(path, families[done] if families else None)
-            inks = _render_all(path, [c for c in characters if ord(c) in font.code_points], sizes)
+            faces = _faces(file, families[done] if families else None)
+            inks_of_faces = [_render_all(face, characters, sizes) for face in faces]
         except Exception as error:  # a damaged font can raise nearly anything in either library
-            notes.append(f"Skipped {path.name}: {str(error) or type(error).__name__}")
+            notes.append(f"Skipped {base_name(file.name)}: {str(error) or type(error).__name__}")
             continue
-        for (character, size), ink in inks.items():
-            rendered.append((ink, character, font.family, f"{path.stem} {size}"))
-        if inks:
-            recorded = bundled_families().get(font.family, {})
-            type_classes[font.family] = recorded.get("type class", font.type_class)
-        missing = [character for character in characters if (character, sizes[0]) not in inks]
-        if missing:
-            notes.append(f"{path.name} has no glyph for {' '.join(missing)}")
-    if not rendered:
-        if notes:
-            raise WorkbenchError(notes[0])
-        raise WorkbenchError(
-            f"Found no font ({', '.join(SUFFIXES)}) with these "
-            f"characters in {', '.join(map(str, sources))}"
-        )
-    samples, labels, groups, names = zip(*rendered)
+        for face, inks in zip(faces, inks_of_faces):
+            number = f" #{face.number}" if len(faces) > 1 else ""
+            name = base_name(file.name)
+            for (character, size), ink in inks.items():
+                glyphs.append((ink, character, face.family, f"{stem_of(name)}{number} {size}"))
+            if inks:
+                recorded = bundled_families().get(face.family, {})
+                type_classes[face.family] = recorded.get("type class", face.type_class)
+            missing = [character for character in characters if (character, sizes[0]) not in inks]
+            if missing:
+                notes.append(f"{name}{number} has no glyph for {' '.join(missing)}")
+    if not glyphs:
+        raise WorkbenchError(notes[0] if notes else "Give some characters to render")
+    samples, labels, groups, names = zip(*glyphs)
     notes.insert(0, diversity_note(list(type_classes.values())))
     return Dataset.of(samples, labels, name="fonts", groups=groups, names=names, notes=notes)
 
 
-class _FontInfo(NamedTuple):
+class _Face(NamedTuple):
+    data: bytes  # of its file
+    number: int  # its place in that
     family: str
     type_class: str | None  # as the font declares it
     code_points: set[int]
 
 
-def _describe(path: Path, family: str | None) -> _FontInfo:
+def _faces(file: Entry, family: str | None) -> list[_Face]:
     """What a font file says of itself. A given `family` takes the place of its own."""
-    from fontTools.ttLib import TTFont
+    from fontTools.ttLib import TTCollection, TTFont
 
-    with TTFont(path, fontNumber=0, lazy=True) as font:
-        if family is None:
-            family = font["name"].getBestFamilyName() or path.stem
-        code_points = set(font.getBestCmap() or {})
+    data = file.read()
+    if data.startswith(b"ttcf"):
+        fonts = TTCollection(io.BytesIO(data), lazy=True).fonts
+    else:
+        fonts = [TTFont(io.BytesIO(data), lazy=True)]
+    faces = []
+    for number, font in enumerate(fonts):
+        name = family or font["name"].getBestFamilyName() or stem_of(base_name(file.name))
         type_class = None
         if "OS/2" in font:
             type_class = _DECLARED_CLASSES.get(font["OS/2"].sFamilyClass >> 8)
-    return _FontInfo(family, type_class, code_points)
+        faces.append(_Face(data, number, name, type_class, set(font.getBestCmap() or {})))
+    return faces
 
 
 def _render_all(
-    path: Path, characters: Sequence[str], sizes: Sequence[int]
+    face: _Face, characters: Sequence[str], sizes: Sequence[int]
 ) -> dict[tuple[str, int], np.ndarray]:
-    """The ink of each (character, size) that is not blank."""
+    """The ink of each (character, size) that the face has, and that is not blank."""
     inks = {}
+    basic = ImageFont.Layout.BASIC
     for size in sizes:
-        face = ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
+        font = ImageFont.truetype(io.BytesIO(face.data), size, face.number, layout_engine=basic)
         for character in characters:
-            ink = _render(face, character)
-            if ink.any():
+            if ord(character) in face.code_points and (ink := _render(font, character)).any():
                 inks[character, size] = ink
     return inks
 

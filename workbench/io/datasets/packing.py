@@ -4,15 +4,12 @@ import io
 import json
 import math
 import zipfile
-import zlib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
-from typing import BinaryIO
+from tokenize import TokenError
 
 import numpy as np
 
-from workbench.core import limits
 from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
 from workbench.core.samples import SampleStore
@@ -69,18 +66,13 @@ def unpacked(arrays: Mapping[str, np.ndarray]) -> Dataset:
         raise WorkbenchError(f"the data set in it is damaged ({error})") from None
 
 
-def read_npz(source: Path | BinaryIO) -> dict[str, np.ndarray]:
-    """Nothing is unpickled, and no header can claim more memory than its data takes."""
-    with open_zip(source) as archive:
-        return arrays_in(archive)
-
-
 def arrays_in(archive: zipfile.ZipFile) -> dict[str, np.ndarray]:
+    """Nothing is unpickled, and no header can claim more memory than its data takes."""
     names = [name for name in archive.namelist() if name.endswith(".npy")]
     return {name.removesuffix(".npy"): read_npy(archive.read(name)) for name in names}
 
 
-def read_npy(data: bytes | bytearray) -> np.ndarray:
+def read_npy(data: bytes) -> np.ndarray:
     stream = io.BytesIO(data[: 1 << 16])
     try:
         if np.lib.format.read_magic(stream) == (1, 0):
@@ -97,23 +89,8 @@ def read_npy(data: bytes | bytearray) -> np.ndarray:
         return values.reshape(shape, order="F" if fortran else "C").copy()
     except WorkbenchError:
         raise
-    except (ValueError, SyntaxError, OverflowError) as error:
+    except (ValueError, SyntaxError, OverflowError, TypeError, TokenError) as error:
         raise WorkbenchError(f"an array in it is damaged ({error})") from None
-
-
-@contextmanager
-def open_zip(source: Path | BinaryIO) -> Iterator[zipfile.ZipFile]:
-    try:
-        with zipfile.ZipFile(source) as archive:
-            limits.require_within(len(archive.filelist), limits.ARCHIVE_FILES, "files")
-            limits.require_within(
-                sum(member.file_size for member in archive.filelist),
-                limits.UNPACKED_BYTES,
-                "unpacked bytes",
-            )
-            yield archive
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
-        raise WorkbenchError(f"the archive is damaged or locked ({error})") from None
 
 
 def write_npz(dataset: Dataset, path: Path) -> None:

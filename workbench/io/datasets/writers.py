@@ -5,42 +5,45 @@ import io
 import json
 import re
 import tempfile
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
 from workbench.algorithms.parallel import parallel_map
+from workbench.core.columns import STANDARD_COLUMNS, unused_name
 from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
-from workbench.io.datasets.class_folders import LABELS_FILE
+from workbench.io.datasets.naming import part_of
 from workbench.io.datasets.packing import write_npz
+from workbench.io.datasets.picture_files import EXACT_MARK
+from workbench.io.datasets.sample_files import COLUMNS_FILE, LABELS_FILE
+from workbench.io.datasets.sample_tables import STORED_SHAPE
 from workbench.io.files import naming, replacing
+from workbench.io.tables.cells import guarded
 from workbench.kinds import kind_named
 
 _FOLDER_NAME = re.compile(r'[^\0-\x20<>:"/\\|?*.]{1,50}')
-_RESERVED = re.compile(
-    r"con|prn|aux|nul|com\d|lpt\d|train(ing)?|test(ing)?|val.*|__.*", re.IGNORECASE
-)
+_RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d|__.*|~\$.*", re.IGNORECASE)
 
 
 def write_csv(rows: Iterable[Iterable[object]], path: Path) -> None:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    """Text that a spreadsheet would run, or that reading would change, gets an apostrophe."""
     with naming(path), replacing(path) as stream:
         text = io.TextIOWrapper(stream, "utf-8", newline="")
         writer = csv.writer(text, lineterminator="\n")
+        # The plain writer leaves a carriage return unquoted, where it would end the row.
+        quoting_writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
         for row in rows:
-            writer.writerow([_guarded(cell) if isinstance(cell, str) else cell for cell in row])
+            cells = [guarded(cell) if isinstance(cell, str) else cell for cell in row]
+            has_a_return = any("\r" in cell for cell in cells if isinstance(cell, str))
+            (quoting_writer if has_a_return else writer).writerow(cells)
         text.detach()
-
-
-def _guarded(text: str) -> str:
-    like_a_formula = re.match(r"'*[-=+@\t\r]", text)
-    negative_number = re.fullmatch(r"-\d+(\.\d+)?", text)
-    return f"'{text}" if like_a_formula and not negative_number else text
 
 
 def write_predictions(predictions: np.ndarray, names: np.ndarray, path: Path) -> None:
@@ -61,14 +64,27 @@ def write_dataset(dataset: Dataset, path: Path) -> None:
     writers[path.suffix.lower()](dataset.take(~dataset.excluded), path)
 
 
-def _write_table(dataset: Dataset, path: Path) -> None:
-    kind = kind_named(dataset.kind)
-    samples = kind.table_rows(dataset.samples)
-    columns = {"label": dataset.texts.tolist()}
+def _facts(dataset: Dataset) -> dict[str, list[object]]:
+    """The columns that say anything, other than the labels and the names."""
+    columns: dict[str, list[object]] = {}
     if (dataset.groups != "").any():
         columns["group"] = dataset.groups.tolist()
     if dataset.test.any():
         columns["split"] = np.where(dataset.test, "test", "train").tolist()
+    for name, values in dataset.columns.items():
+        if name not in STANDARD_COLUMNS:
+            columns[unused_name(name, ["label", "file", "split", *columns])] = values.tolist()
+    return columns
+
+
+def _write_table(dataset: Dataset, path: Path) -> None:
+    kind = kind_named(dataset.kind)
+    samples = kind.table_rows(dataset.samples)
+    columns = {"label": dataset.texts.tolist(), **_facts(dataset)}
+    if (dataset.names != "").any():
+        columns["name"] = dataset.names.tolist()
+    if not kind.is_plain_in_rows(samples):
+        columns[STORED_SHAPE] = ["x".join(map(str, sample.shape)) for sample in samples]
     longest = max(sample.size for sample in samples)
     header = [*columns, *(f"{kind.column_stem}{k}" for k in range(longest))]
     facts = zip(*columns.values())
@@ -76,12 +92,12 @@ def _write_table(dataset: Dataset, path: Path) -> None:
     write_csv(chain([header], rows), path)
 
 
-def _folder_names(classes: tuple[str, ...]) -> dict[str, str]:
+def _folder_names(classes: Sequence[str]) -> dict[str, str]:
     """Each label itself, unless some file system would refuse it or take it for another."""
-    spellings = Counter(label.casefold() for label in classes)
+    spellings = Counter(unicodedata.normalize("NFC", label).casefold() for label in classes)
     folders = {"": ""}
     for number, label in enumerate(classes):
-        safe = _FOLDER_NAME.fullmatch(label) and not _RESERVED.fullmatch(label)
+        safe = _FOLDER_NAME.fullmatch(label) and not (_RESERVED.fullmatch(label) or part_of(label))
         unique = spellings[label.casefold()] == 1
         folders[label] = label if safe and unique else f"class {number}"
     return folders
@@ -94,20 +110,34 @@ def _write_folders(dataset: Dataset, path: Path) -> None:
     if path.exists() and (path.is_file() or any(path.iterdir())):
         raise WorkbenchError(f"{path} already exists and is not empty; name a new folder")
     folders = _folder_names(dataset.classes)
-    renamed = {folder: label for label, folder in folders.items() if folder != label}
-    parts = np.where(dataset.test, "test", "train" if dataset.test.any() else "")
+    is_split = dataset.test.any() and not dataset.test.all()
+    parts = np.where(dataset.test, "test", "train") if is_split else np.full(len(dataset), "")
+    files = [f"{index}.png" for index in range(len(dataset))]
+    mark = PngInfo()
+    mark.add_text(*EXACT_MARK)
     with naming(path), tempfile.TemporaryDirectory(dir=path.parent, prefix=".workbench") as scratch:
         draft = Path(scratch) / "set"
 
         def write(index: int) -> None:
             folder = draft / parts[index] / folders[dataset.label(index)]
             folder.mkdir(parents=True, exist_ok=True)
-            Image.fromarray(255 - dataset.samples[index]).save(folder / f"{index}.png")
+            Image.fromarray(255 - dataset.samples[index]).save(folder / files[index], pnginfo=mark)
 
         parallel_map(write, range(len(dataset)), "Writing pictures")
-        if renamed:
+        # A lone folder would not be taken for a class, so it is listed too.
+        is_lone = len(set(dataset.texts) - {""}) == 1
+        listed = {
+            name: label for label, name in folders.items() if label and (is_lone or name != label)
+        }
+        if listed:
             for part in set(parts):
-                (draft / part / LABELS_FILE).write_text(json.dumps(renamed))
+                (draft / part / LABELS_FILE).write_text(json.dumps(listed))
+        facts = _facts(dataset)
+        if is_split:
+            del facts["split"]
+        if facts:
+            rows = zip(files, *facts.values())
+            write_csv(chain([["file", *facts]], rows), draft / COLUMNS_FILE)
         if path.exists():
             path.rmdir()
         draft.rename(path)

@@ -1,11 +1,13 @@
 """Picture files as they should look: upright, opaque, and uint8 grey or RGB."""
 
 import io
+import re
 import struct
 import warnings
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import cv2
 import numpy as np
@@ -16,33 +18,28 @@ from workbench.core import limits
 from workbench.core.errors import WorkbenchError
 from workbench.io.files import naming
 from workbench.io.pictures.pdf import is_pdf, render_pages
+from workbench.io.sources import Entry, entry_of
 
 # Only these decoders ever run. Pillow's EPS reader, for one, would start Ghostscript.
-FORMATS = ("PNG", "JPEG", "BMP", "PPM", "GIF", "TIFF", "WEBP")
+FORMATS = ("PNG", "JPEG", "BMP", "PPM", "GIF", "TIFF", "WEBP", "JPEG2000", "AVIF")
 SUFFIXES = (
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".tif",
-    ".tiff",
-    ".bmp",
-    ".webp",
-    ".gif",
-    ".pbm",
-    ".pgm",
-    ".ppm",
-    ".pnm",
-)
+    ".png", ".jpg", ".jpeg", ".jfif", ".tif", ".tiff", ".bmp", ".webp", ".gif", ".pbm", ".pgm",
+    ".ppm", ".pnm", ".jp2", ".j2k", ".avif", ".heic", ".heif",
+)  # fmt: skip
+_DAMAGE = (SyntaxError, ValueError, EOFError, TypeError, KeyError, RuntimeError, struct.error)
+_PNG_HEADER = struct.Struct(">8s8xIIBB")  # signature, width, height, bits, colour type
+_PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_PNG_END = b"IEND\xaeB`\x82"
+_PNG_EXTRAS = re.compile(rb"tRNS|eXIf|iTXt|iCCP|Raw profile")  # these may change or turn the pixels
+_SMALL_PICTURE = 1 << 18  # pixels
 
 
-def is_picture(path: Path) -> bool:
-    """Whether `path` is a picture file, judged by its suffix or, failing that, by its content."""
-    if not path.is_file():
-        return False
-    if path.suffix.lower() in SUFFIXES:
+def is_picture(entry: Entry) -> bool:
+    """Judged by its suffix or, failing that, by its content."""
+    if entry.name.lower().endswith(SUFFIXES):
         return True
     try:
-        with _decoding(), Image.open(path, formats=FORMATS):
+        with entry.open() as stream, _decoding(), _opened(stream):
             return True
     except (WorkbenchError, OSError):
         return False
@@ -50,9 +47,21 @@ def is_picture(path: Path) -> bool:
 
 def is_page_file(path: Path) -> bool:
     """Whether `path` is a picture or a PDF, which `read_pages` takes."""
-    if is_picture(path):
-        return True
-    return path.is_file() and (path.suffix.lower() == ".pdf" or is_pdf(path))
+    if not path.is_file():
+        return False
+    return path.suffix.lower() == ".pdf" or is_picture(entry_of(path)) or is_pdf(path)
+
+
+def _opened(stream: BinaryIO) -> Image.Image:
+    """From a stream, since Pillow scrambles a turned TIFF file that it can map into memory."""
+    formats = list(FORMATS)
+    if stream.read(8)[4:] == b"ftyp":
+        from pillow_heif import register_heif_opener
+
+        register_heif_opener()
+        formats.append("HEIF")
+    stream.seek(0)
+    return Image.open(stream, formats=formats)
 
 
 def to_png(pixels: np.ndarray) -> bytes:
@@ -78,19 +87,44 @@ def read_pages(path: Path) -> Iterator[np.ndarray]:
         if is_pdf(path):
             yield from render_pages(path)
             return
+        with path.open("rb") as stream:
+            yield from _pages_in(stream)
+
+
+def _pages_in(stream: BinaryIO) -> Iterator[np.ndarray]:
+    with _decoding():
+        image = _opened(stream)
+        count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
+    limits.require_within(count, limits.PAGES, "pages")
+    for page in range(count):
         with _decoding():
-            image = Image.open(path, formats=FORMATS)
-        with closing(image):
-            with _decoding():
-                count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
-            limits.require_within(count, limits.PAGES, "pages")
-            for page in range(count):
-                with _decoding():
-                    image.seek(page)
-                    limits.require_within(image.width * image.height, limits.PIXELS, "pixels")
-                    ImageOps.exif_transpose(image, in_place=True)
-                    pixels = pixels_of(image)
-                yield pixels
+            if page:
+                image.seek(page)
+            limits.require_within(image.width * image.height, limits.PIXELS, "pixels")
+            ImageOps.exif_transpose(image, in_place=True)
+            pixels = pixels_of(image)
+        yield pixels
+
+
+def decoded(data: bytes) -> np.ndarray:
+    """A picture file's first page, as uint8 grey or RGB."""
+    if not data:
+        raise WorkbenchError("the file is empty")
+    if _is_a_small_grey_png(data):
+        # Sets have thousands of these. OpenCV takes a quarter of Pillow's time, and frees the GIL.
+        pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_GRAYSCALE)
+        if pixels is None:
+            raise WorkbenchError("the picture is damaged")
+        return pixels
+    return next(_pages_in(io.BytesIO(data)))
+
+
+def _is_a_small_grey_png(data: bytes) -> bool:
+    if len(data) < _PNG_HEADER.size or not data.endswith(_PNG_END):
+        return False
+    signature, width, height, bits, colour_type = _PNG_HEADER.unpack_from(data)
+    is_grey = signature == _PNG_SIGNATURE and colour_type == 0 and bits <= 8
+    return is_grey and 0 < width * height <= _SMALL_PICTURE and not _PNG_EXTRAS.search(data)
 
 
 def read_picture(path: Path) -> np.ndarray:
@@ -111,7 +145,7 @@ def _decoding() -> Iterator[None]:
         raise WorkbenchError(
             "it is damaged, or not a picture in a format that can be read"
         ) from None
-    except (OSError, SyntaxError, ValueError, EOFError, TypeError, KeyError, struct.error) as error:
+    except (OSError, *_DAMAGE) as error:
         if isinstance(error, OSError) and error.strerror:
             raise
         raise WorkbenchError(f"the picture is damaged ({error})") from None

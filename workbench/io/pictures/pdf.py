@@ -1,5 +1,6 @@
 """PDF pages as pictures."""
 
+import codecs
 import threading
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,7 +20,7 @@ _pdfium = threading.RLock()  # PDFium is not thread-safe
 def is_pdf(path: Path) -> bool:
     """Whether the file begins as a PDF does, whatever its name."""
     with path.open("rb") as stream:
-        return stream.read(1024).lstrip().startswith(b"%PDF-")
+        return stream.read(1024).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"%PDF-")
 
 
 def render_pages(path: Path) -> Iterator[np.ndarray]:
@@ -29,6 +30,7 @@ def render_pages(path: Path) -> Iterator[np.ndarray]:
     try:
         with _pdfium:
             document = pypdfium2.PdfDocument(path)
+            document.init_forms()  # or what was typed into a form's fields is not drawn
         try:
             limits.require_within(len(document), limits.PAGES, "pages")
             for number in range(len(document)):

@@ -13,11 +13,12 @@ from workbench.core import limits
 from workbench.core.document import Project
 from workbench.core.errors import WorkbenchError
 from workbench.core.progress import report
-from workbench.io.datasets.packing import arrays_in, open_zip
+from workbench.io.datasets.packing import arrays_in
 from workbench.io.files import clear_old_drafts, naming, replacing
 from workbench.io.projects import version1
 from workbench.io.projects.manifest import VERSION, Manifest
 from workbench.io.projects.members import Members, packed_project, unpacked_project
+from workbench.io.sources import open_zip
 
 SUFFIX = ".gwb"
 _MANIFEST = "project.json"

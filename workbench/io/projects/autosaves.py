@@ -6,8 +6,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from workbench.core.document import Project, new_key
+from workbench.core.folders import home_folder
 from workbench.io.files import drafts_of
-from workbench.io.folders import home_folder
 from workbench.io.projects.archive import SUFFIX, save_project
 
 

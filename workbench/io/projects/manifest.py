@@ -6,6 +6,7 @@ from pydantic import BaseModel
 
 from workbench.core.document import Affine
 from workbench.core.findings import Outlier, Suspect
+from workbench.core.layout import Layout
 from workbench.core.page import Box, ScanSettings
 from workbench.core.spec import PipelineSpec, Protocol
 from workbench.io.results import ResultEntry
@@ -15,6 +16,7 @@ VERSION = 2
 
 class DatasetEntry(BaseModel):
     origin: str
+    layout: Layout = Layout()
     edited: bool
     begins_with_mnist: bool
     blocks: int  # stored ones, after any of MNIST's

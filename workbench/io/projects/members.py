@@ -13,8 +13,8 @@ from workbench.core.findings import Audit, Point, Sweep
 from workbench.core.page import Mark
 from workbench.core.result import Result
 from workbench.core.samples import Block, SampleStore
+from workbench.io.datasets.bundled import bundled_dataset
 from workbench.io.datasets.packing import kind_in, packed_table, unpacked_table
-from workbench.io.datasets.reading import read_dataset
 from workbench.io.projects import manifest
 from workbench.io.results import ResultEntry, packed_result, unpacked_result
 from workbench.kinds import kind_named
@@ -105,7 +105,7 @@ def unpacked_project(entries: manifest.Manifest, members: Members) -> Project:
 
 @cache
 def _mnist_fingerprints() -> list[str]:
-    return [block.fingerprint for block in read_dataset("mnist").store.blocks]
+    return [block.fingerprint for block in bundled_dataset("mnist").store.blocks]
 
 
 def _blocks_of_mnist_in(dataset: Dataset) -> int:
@@ -126,6 +126,7 @@ def _put_dataset(members: Members, document: Document) -> manifest.DatasetEntry:
         members.put(f"samples/{number}", kind_named(dataset.kind).packed(block.samples))
     return manifest.DatasetEntry(
         origin=dataset.origin,
+        layout=dataset.layout,
         edited=dataset.edited,
         begins_with_mnist=bundled > 0,
         blocks=len(blocks),
@@ -135,14 +136,14 @@ def _put_dataset(members: Members, document: Document) -> manifest.DatasetEntry:
 
 def _dataset_from(members: Members, entry: manifest.DatasetEntry) -> Dataset:
     table = members.under("dataset")
-    blocks = list(read_dataset("mnist").store.blocks) if entry.begins_with_mnist else []
+    blocks = list(bundled_dataset("mnist").store.blocks) if entry.begins_with_mnist else []
     for number in range(entry.blocks):
         blocks.append(Block(kind_in(table).unpacked(members.under(f"samples/{number}"))))
     dataset = unpacked_table(table, SampleStore(blocks))
     ids = table["ids"].astype(np.int64, casting="safe")
     if np.unique(ids).shape != (len(dataset),):
         raise ValueError("the samples do not have an id each")
-    return replace(dataset, ids=ids, origin=entry.origin, edited=entry.edited)
+    return replace(dataset, ids=ids, origin=entry.origin, layout=entry.layout, edited=entry.edited)
 
 
 def _put_page(members: Members, number: int, page: ScanPage) -> manifest.PageEntry:

@@ -15,8 +15,8 @@ from workbench.core.document import Document, Project, Run, ScanPage, View
 from workbench.core.fingerprints import digest
 from workbench.core.samples import SampleStore
 from workbench.core.spec import PipelineSpec, Protocol
+from workbench.io.datasets.bundled import bundled_dataset
 from workbench.io.datasets.packing import kind_in, unpacked_table
-from workbench.io.datasets.reading import read_dataset
 from workbench.io.projects.manifest import PageEntry
 from workbench.io.projects.members import Members, page_from
 from workbench.io.results import ResultEntry, unpacked_result
@@ -66,7 +66,7 @@ def _dataset(entries: Manifest, members: Members) -> Dataset:
     table = members.under("dataset")
     samples = SampleStore.of(kind_in(table).unpacked(table))
     if entries.begins_with_mnist:
-        samples = read_dataset("mnist").store.appended(samples)
+        samples = bundled_dataset("mnist").store.appended(samples)
     return replace(unpacked_table(table, samples), origin=entries.origin, edited=True)
 
 

@@ -1,0 +1,107 @@
+"""Another model's answers are scored as they are, or refused."""
+
+import json
+
+import numpy as np
+import polars as pl
+import pytest
+
+import workbench as wb
+from tests.helpers import run_cli
+from tests.io.writing import write_rows
+
+TRUTH = np.array(["1", "10", "2"] * 4)
+ANSWERS = np.array(["2", "1", "1", *TRUTH[3:]])  # three of twelve are wrong
+AS_TEXT = ["1", "10", "2"]
+SCORES = (ANSWERS[:, None] == AS_TEXT) * 0.7 + 0.1
+
+
+@pytest.fixture
+def data(few):
+    return wb.Dataset.of(
+        few.samples, TRUTH, names=[f"{label}/{k}.png" for k, label in enumerate(TRUTH)]
+    )
+
+
+def scored(data, tmp_path, rows, **options):
+    return wb.evaluate(data, predictions=write_rows(tmp_path / "p.csv", rows), **options)
+
+
+@pytest.mark.parametrize(
+    "name", ["predicted_label", "y_hat", "preds", "output", "Prediction", "resnet"]
+)
+def test_the_column_beside_the_label_is_the_prediction(data, tmp_path, name):
+    result = scored(data, tmp_path, [("label", name), *zip(TRUTH, ANSWERS)])
+    assert (result.accuracy, result.errors.tolist()) == (0.75, [0, 1, 2])
+
+
+def test_a_label_that_disagrees_with_the_sets_is_reported(data, tmp_path):
+    result = scored(data, tmp_path, [("label", "pred"), *zip([*TRUTH[:-1], "1"], ANSWERS)])
+    assert result.accuracy == 0.75
+    assert "disagrees with the set's labels in 1 of 12 rows, first in line 13" in result.notes[0]
+
+
+@pytest.mark.parametrize("form", ["{}", "p_{}", "prob({})"])
+def test_scores_are_matched_by_name(data, tmp_path, form):
+    rows = [[label, *scores] for label, scores in zip(TRUTH, SCORES.tolist())]
+    result = scored(data, tmp_path, [["label", *map(form.format, AS_TEXT)], *rows])
+    assert (result.accuracy, result.has_margins) == (0.75, True)
+    frame = pl.DataFrame(SCORES, list(map(form.format, AS_TEXT)))
+    assert wb.evaluate(data, predictions=frame).accuracy == 0.75
+
+
+def test_scores_under_a_header_of_numbers_alone(data, tmp_path):
+    assert scored(data, tmp_path, [AS_TEXT, *SCORES.tolist()]).accuracy == 0.75
+
+
+@pytest.mark.parametrize("header", [None, [], [[0, 1, 2]], [["p_0", "p_1", "p_2"]]])
+def test_an_order_of_scores_that_cannot_be_told_is_asked_for(data, tmp_path, header):
+    source = (
+        SCORES if header is None else write_rows(tmp_path / "p.csv", [*header, *SCORES.tolist()])
+    )
+    with pytest.raises(wb.WorkbenchError, match="--class-order natural or text"):
+        wb.evaluate(data, predictions=source)
+    for order in ("text", "1,10,2", np.array(AS_TEXT)):
+        assert wb.evaluate(data, predictions=source, class_order=order).accuracy == 0.75
+
+
+def test_the_window_is_not_shown_scores_in_a_guessed_order(data):
+    with pytest.raises(wb.WorkbenchError, match="have no names"):
+        wb.show(data.samples, TRUTH, SCORES)
+
+
+def test_rows_keyed_by_file_may_be_some_of_the_set(data, tmp_path):
+    rows = [(f"C:\\data\\{name}", answer) for name, answer in zip(data.names, ANSWERS)]
+    result = scored(data, tmp_path, [("path", "class"), *rows[:1:-1]])
+    assert (result.count, result.errors.tolist()) == (10, [2])
+    assert "2 samples with no prediction" in result.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ([("label", "pred"), *zip(np.roll(TRUTH, 1), ANSWERS)], "in another order"),
+        ([("label", "a", "b"), *zip(TRUTH, ANSWERS, ANSWERS)], "which of the columns a, b"),
+        ([("pred", "output"), *zip(ANSWERS, ANSWERS)], "could each be the predictions"),
+        ([("label", "answer_text"), *zip(TRUTH, "abc" * 4)], "same as the set's labels"),
+        ([("y_true",), *zip(TRUTH)], "has the predictions"),
+        ([("pred",), *zip(ANSWERS[1:])], "11 predictions, but data has 12"),
+        ([("pred",), *zip("abc" * 4)], "no prediction"),
+        (
+            [("file", "pred"), ("1/0.png", 1), ("10/1.png", 1), ("x.png", 1)],
+            "no one sample called 'x.png'",
+        ),
+    ],
+)
+def test_doubtful_predictions_name_the_cause(data, tmp_path, rows, message):
+    with pytest.raises(wb.WorkbenchError, match=message):
+        scored(data, tmp_path, rows)
+
+
+def test_from_the_command_line_for_the_test_part(data, tmp_path):
+    wb.save_dataset(data.with_column("test", np.arange(12) < 6), tmp_path / "set.npz")
+    write_rows(tmp_path / "p.csv", [("ImageId", "Label"), *enumerate(ANSWERS[:6], 1)])
+    words = ["evaluate", "set.npz", "--predictions", "p.csv"]
+    result = json.loads(run_cli(*words, "--json", "--report", "r.html", cwd=tmp_path).stdout)
+    assert (result["accuracy"], result["count"], result["pipeline"]) == (0.5, 6, None)
+    assert "no pipeline, folds or limits" in run_cli(*words, "--folds", 3, cwd=tmp_path).stderr

@@ -1,0 +1,192 @@
+"""Tables with a sample a row, as text, workbooks and Parquet files."""
+
+import io
+import json
+
+import numpy as np
+import polars as pl
+import pytest
+import xlsxwriter
+from PIL import Image
+
+import workbench as wb
+from tests.io.writing import choices_for, load, pixel_rows, same, write_rows
+from workbench.core import limits
+
+PIXELS = [f"pixel{k}" for k in range(784)]
+
+
+def labelled_rows(data):
+    return [[label, *row] for label, row in zip(data.texts.tolist(), pixel_rows(data))]
+
+
+@pytest.mark.parametrize("label_last", [False, True])
+@pytest.mark.parametrize("index", [range(12), [5, 70, 3, 8, 1, 0, 9, 11, 30, 2, 4, 6]])
+def test_the_index_of_pandas_is_no_label(tmp_path, few, label_last, index):
+    rows = [[*row[1:], row[0]] if label_last else row for row in labelled_rows(few)]
+    assert same(
+        load(write_rows(tmp_path / "t.csv", [[k, *row] for k, row in zip(index, rows)])), few
+    )
+
+
+def test_the_counted_header_of_pandas(tmp_path, few):
+    rows = [[k, *row] for k, row in enumerate(labelled_rows(few))]
+    assert same(load(write_rows(tmp_path / "t.csv", [["", *range(785)], *rows])), few)
+
+
+def test_a_total_is_no_sample_but_a_class_of_that_name_is(tmp_path, few):
+    rows = [["label", *PIXELS], *labelled_rows(few)]
+    total = np.sum(pixel_rows(few), 0).tolist()
+    data = load(write_rows(tmp_path / "t.csv", [*rows, ["Total", *total]]))
+    assert same(data, few)
+    assert "the total in line 14 passed over" in data.notes[-1]
+    assert (
+        load(write_rows(tmp_path / "t.csv", [*rows, ["Total", *rows[1][1:]]])).label(12) == "Total"
+    )
+
+
+@pytest.mark.parametrize("name", [None, "label_{}", "{}", "pixel{}"])
+def test_pixels_followed_by_one_hot_columns(tmp_path, few, name):
+    marks = np.eye(10, dtype=int)[few.texts.astype(int)].tolist()
+    rows = [[*row, *mark] for row, mark in zip(pixel_rows(few), marks)]
+    if name:
+        first = 784 if name.startswith("pixel") else 0
+        rows.insert(0, [*PIXELS, *(name.format(first + k) for k in range(10))])
+    assert same(load(write_rows(tmp_path / "t.csv", rows)), few)
+
+
+@pytest.mark.parametrize("header", [[], [["label"]]])
+def test_labels_in_a_table_of_their_own(tmp_path, few, header):
+    write_rows(tmp_path / "csvTrainImages 12 x 784.csv", pixel_rows(few))
+    write_rows(tmp_path / "csvTrainLabel 12 x 1.csv", [*header, *zip(few.texts)])
+    assert same(load(tmp_path), few)
+    assert same(load(tmp_path / "csvTrainImages 12 x 784.csv"), few)
+
+
+def test_other_columns_stay_with_their_samples(tmp_path, few):
+    rows = [[f"w{k}", k / 4, f"00{k}", *row] for k, row in enumerate(labelled_rows(few))]
+    data = load(
+        write_rows(tmp_path / "t.csv", [["writer", "slant", "test", "label", *PIXELS], *rows])
+    )
+    assert same(data, few)
+    assert [data.columns[name][2] for name in ("writer", "slant", "test′")] == ["w2", 0.5, "002"]
+    assert not data.test.any()
+    assert load(tmp_path / "t.csv", label_column="Writer").columns["label"][0] == 5
+
+
+def test_two_columns_that_could_be_the_labels_are_offered(tmp_path, few):
+    rows = [[k % 2, *row] for k, row in enumerate(labelled_rows(few))]
+    choices = choices_for(write_rows(tmp_path / "t.csv", [["class", "digit", *PIXELS], *rows]))
+    assert [choice.changes["label_column"] for choice in choices] == ["class", "digit"]
+
+
+def test_digits_and_letters_as_labels_with_no_header(tmp_path, few):
+    rows = [[label, *row] for label, row in zip("y123456789AB", pixel_rows(few))]
+    assert "".join(load(write_rows(tmp_path / "t.csv", rows)).texts) == "y123456789AB"
+
+
+def test_a_class_in_another_spelling_is_pointed_out(tmp_path):
+    rows = [
+        ["label", "a", "b"],
+        *([label, 1, 2] for label in ("one", "one", "One.", "é", "e\u0301")),
+    ]
+    data = load(write_rows(tmp_path / "t.csv", rows))
+    assert data.classes == ("One.", "one", "é")
+    assert data.notes[0] == "'One.' (1) and 'one' (2) are kept as two classes."
+
+
+def test_runs_of_columns_are_channels(tmp_path):
+    header = [f"{axis}{k}" for k in range(8) for axis in "xy"]
+    data = load(write_rows(tmp_path / "t.csv", [[*header, "class"], [*range(16), "a"]]))
+    assert data.samples[0].tolist() == np.arange(16).reshape(8, 2).tolist()
+
+
+def test_a_row_for_each_step_of_several_series(tmp_path):
+    rows = [
+        (name, t, t * slope, "up" if slope > 0 else "down")
+        for name, slope in (("a", 2), ("b", -1))
+        for t in range(4)
+    ]
+    data = load(write_rows(tmp_path / "t.csv", [("id", "time", "value", "label"), *rows[:-1]]))
+    assert [series.ravel().tolist() for series in data.samples] == [[0, 2, 4, 6], [0, -1, -2]]
+    assert (data.texts.tolist(), data.names.tolist()) == (["up", "down"], ["a", "b"])
+
+
+def test_excels_utf16_text(tmp_path, few):
+    rows = [["label", *PIXELS], *labelled_rows(few)]
+    assert same(load(write_rows(tmp_path / "t.txt", rows, "\t", "utf-16")), few)
+
+
+def test_an_old_code_page_is_never_guessed(tmp_path):
+    with pytest.raises(wb.WorkbenchError, match="line 2 is not UTF-8"):
+        wb.load_dataset(
+            write_rows(tmp_path / "t.csv", [["label", "a"], ["é", 1]], encoding="cp1252")
+        )
+
+
+def write_workbook(path, sheets):
+    with xlsxwriter.Workbook(path) as book:
+        for name, rows in sheets.items():
+            sheet = book.add_worksheet(name)
+            for number, row in enumerate(rows):
+                sheet.write_row(number, 0, row)
+    return path
+
+
+def test_workbooks(tmp_path, few):
+    header, rows = ["label", *PIXELS], labelled_rows(few)
+    notes = [["Digits"], ["from the first study"]]
+    assert same(
+        load(write_workbook(tmp_path / "a.xlsx", {"Notes": notes, "Data": [header, *rows]})), few
+    )
+    parts = {"test": [header, *rows[9:]], "train": [header, *rows[:9]]}
+    data = load(write_workbook(tmp_path / "b.xlsx", parts))
+    assert (same(data, few), data.test.sum()) == (True, 3)
+    choices = choices_for(write_workbook(tmp_path / "c.xlsx", {"2023": rows[:9], "2024": rows[9:]}))
+    assert [len(load(tmp_path / "c.xlsx", **choice.changes)) for choice in choices] == [9, 3]
+
+
+def test_one_stray_cell_far_away_is_refused_before_the_sheet_is_read(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        sheet.write(0, 0, 1)
+        sheet.write(1_000_000, 16_000, 1)
+    with pytest.raises(wb.WorkbenchError, match="cells is past the limit"):
+        wb.load_dataset(tmp_path / "a.xlsx")
+
+
+def test_parquet_as_hugging_face_stores_it(tmp_path, few):
+    def cell(ink):
+        stream = io.BytesIO()
+        Image.fromarray(ink).save(stream, "PNG")
+        return {"bytes": stream.getvalue(), "path": None}
+
+    names = list("abcdefghij")
+    about = {"info": {"features": {"image": {"_type": "Image"}, "label": {"names": names}}}}
+    frame = pl.DataFrame({"image": list(map(cell, few.samples)), "label": few.texts.astype(int)})
+    shards = {
+        "train-00000-of-00002": frame[:5],
+        "train-00001-of-00002": frame[5:9],
+        "test-00000-of-00001": frame[9:],
+    }
+    (tmp_path / "data").mkdir()
+    for name, shard in shards.items():
+        shard.write_parquet(
+            tmp_path / "data" / f"{name}.parquet", metadata={"huggingface": json.dumps(about)}
+        )
+    data = load(tmp_path)
+    assert data.texts.tolist() == [names[int(text)] for text in few.texts]
+    assert (np.abs(data.samples.astype(int) - few.samples).max() <= 1, data.test.sum()) == (True, 3)
+
+
+def test_parquet_of_columns_or_of_lists(tmp_path, few, monkeypatch):
+    wide = pl.DataFrame(pixel_rows(few), PIXELS, orient="row").with_columns(label=few.texts)
+    wide.write_parquet(tmp_path / "a.parquet")
+    assert same(load(tmp_path / "a.parquet"), few)
+    pl.DataFrame({"signal": [[1.0, 2, 3], [4.0, 5]], "class": ["a", "b"]}).write_parquet(
+        tmp_path / "b.parquet"
+    )
+    assert [len(series) for series in load(tmp_path / "b.parquet").samples] == [3, 2]
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 5000)
+    with pytest.raises(wb.WorkbenchError, match="past the limit"):
+        wb.load_dataset(tmp_path / "a.parquet")

@@ -1,0 +1,1 @@
+"""Tables from text, workbooks and Parquet files, before anything is known of their meaning."""
