@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -79,3 +80,27 @@ def test_an_input_is_never_overwritten(tmp_path):
     ):
         assert run_cli(*words, "./s.csv", cwd=tmp_path).returncode == 1
     assert (tmp_path / "s.csv").read_text() == text
+
+
+def test_a_console_that_lacks_some_letters_still_gets_the_output():
+    done = run_cli("plugins", env=os.environ | {"PYTHONIOENCODING": "cp1252"}, encoding="cp1252")
+    assert (done.returncode, "classifier.radius" in done.stdout) == (0, True)
+
+
+def test_a_file_past_a_limit_is_refused_before_the_model_is_loaded(tmp_path):
+    (tmp_path / "huge.pgm").write_bytes(b"P5 40000 40000 255 ")
+    done = run_cli("read", "huge.pgm", "--train", "no such set", cwd=tmp_path)
+    assert done.stderr == "workbench: huge.pgm: it is past the limit of 150,000,000 pixels\n"
+
+
+def test_a_read_only_install_keeps_its_kernels_in_the_cache_by_their_source(tmp_path):
+    (tmp_path / "__pycache__").write_text("")  # not even root can make a folder here
+    kernel = "from workbench.algorithms.jit import kernel\n@kernel\ndef f():\n    return {}\n"
+    environment = os.environ | {"WORKBENCH_CACHE": str(tmp_path / "cache"), "HOME": "/dev/null"}
+    environment.pop("NUMBA_CACHE_DIR", None)
+    for answer in ("1", "2"):
+        (tmp_path / "installed.py").write_text(kernel.format(answer))
+        command = [sys.executable, "-c", "import installed; print(installed.f())"]
+        output = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+        assert output.strip() == answer
+    assert len(list((tmp_path / "cache" / "kernels").glob("*/*/*.nbi"))) == 2

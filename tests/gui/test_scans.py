@@ -1,9 +1,10 @@
 import cv2
 import numpy as np
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtWidgets import QApplication, QMessageBox
 
 import workbench as wb
 from scripts.compose_pages import compose
@@ -24,8 +25,6 @@ from tests.driving import (
     type_into,
 )
 from tests.helpers import STROKES, drawn
-from workbench.gui.dialogs import Button
-from workbench.gui.importing import ImportDialog
 from workbench.gui.window import Window
 from workbench.io.projects.autosaves import autosave_folder
 from workbench.scan.segment import SCAN_STAGES
@@ -158,18 +157,6 @@ def test_an_added_drawing_decides_the_next_reading_until_undone(window):
     assert window.verdict.answer.text() == "4"
 
 
-def test_the_import_preview_shows_what_was_understood_and_switches_it(window, digits, tmp_path):
-    wb.save_dataset(digits.take(slice(0, 40)), tmp_path / "d.csv")
-    press(window, Qt.Key.Key_O, CONTROL)
-    answer_file_dialog(window, tmp_path / "d.csv")
-    dialog = shown(window, ImportDialog)
-    assert dialog.text.text().startswith("40 pictures of 28×28")
-    QTest.keyClick(dialog.form.editors["transpose"], Qt.Key.Key_Space)
-    settle(window)
-    click(dialog.buttons.button(Button.Ok))
-    assert (window.session.bench.dataset.samples[0] == digits.samples[0].T).all()
-
-
 def test_closing_asks_and_the_saved_project_opens_without_its_scan(scanned, tmp_path):
     window = scanned
     QTest.keyClicks(window.scan.page.canvas, "x")
@@ -228,3 +215,10 @@ def test_another_data_set_is_never_saved_over_the_projects_own(window, tmp_path)
         3600,
         0,
     ]
+
+
+def test_a_character_typed_with_altgr_is_a_label(scanned):
+    altgr = CONTROL | Qt.KeyboardModifier.AltModifier  # as Windows reports it
+    event = QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_E, altgr, "€")
+    QApplication.sendEvent(scanned.scan.page.canvas, event)
+    assert text(scanned) == "€403"

@@ -40,7 +40,7 @@ def test_class_folders_with_clutter_parts_and_a_bad_picture(tmp_path, zipped):
     assert data.classes == ("2", "10", "០")
     skipped, how = data.notes
     assert "bad.png" in skipped
-    assert how.startswith("Read as 4 pictures, with 3 classes from the pattern {label}/*; a test")
+    assert how.startswith("Read as 4 pictures of 200×200: 3 classes from the pattern {label}/*;")
 
 
 def table(few, separator=",", header=None, label_last=False, scale=str, label="{}", ending="\n"):

@@ -1,6 +1,7 @@
 import pytest
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
+from fontTools.ttLib import TTCollection, TTFont
 
 import workbench as wb
 from workbench.io.datasets.fonts import FontOptions, read_fonts
@@ -41,3 +42,13 @@ def test_printed_keeps_its_families_apart():
     printed = wb.load_dataset("printed")
     references, unseen = (set(printed.groups[part]) for part in (~printed.test, printed.test))
     assert (len(references), len(unseen), references & unseen) == (13, 45, set())
+
+
+def test_each_face_of_a_collection_is_rendered(tmp_path):
+    collection = TTCollection()
+    for family in ("Peak", "Summit"):
+        write_font(tmp_path / f"{family}.ttf", family, 8)
+        collection.fonts.append(TTFont(tmp_path / f"{family}.ttf"))
+    collection.save(tmp_path / "both.ttc")
+    data = read_fonts([tmp_path / "both.ttc"], FontOptions(characters="A"))
+    assert data.groups.tolist() == ["Peak", "Summit"]

@@ -132,3 +132,27 @@ def test_public_formats_look_as_they_should(public):
             solid = np.asarray(image.convert("RGBA"))[..., 3] == 255
         if path.name != "tbwn0g16.png" and solid.any():  # whose clear pixels Pillow cannot tell
             assert np.abs(np.atleast_3d(ours).astype(int) - theirs)[solid].max() <= 2, path.name
+
+
+def test_an_uncompressed_grey_tiff_is_turned_upright(tmp_path):
+    upright = 255 - drawn("7")[:, :170]
+    Image.fromarray(np.rot90(upright)).save(tmp_path / "a.tif", tiffinfo={274: 6})
+    assert np.array_equal(read_picture(tmp_path / "a.tif"), upright)
+
+
+def test_a_pdf_after_a_byte_order_mark(tmp_path):
+    Image.fromarray(255 - drawn("7")).save(tmp_path / "a.pdf")
+    (tmp_path / "b.pdf").write_bytes(b"\xef\xbb\xbf" + (tmp_path / "a.pdf").read_bytes())
+    assert np.array_equal(read_picture(tmp_path / "b.pdf"), read_picture(tmp_path / "a.pdf"))
+
+
+def test_what_was_typed_into_a_forms_field_is_read(tmp_path):
+    objects = [
+        "/Type/Catalog/Pages 2 0 R/AcroForm<</Fields[4 0 R]/NeedAppearances true>>",
+        "/Type/Pages/Count 1/Kids[3 0 R]",
+        "/Type/Page/Parent 2 0 R/MediaBox[0 0 240 80]/Annots[4 0 R]",
+        "/Subtype/Widget/FT/Tx/T(code)/V(3 5 7)/F 4/DA(/Helv 28 Tf 0 g)/Rect[30 15 210 65]",
+    ]
+    body = "".join(f"{k} 0 obj <<{text}>> endobj\n" for k, text in enumerate(objects, 1))
+    (tmp_path / "a.pdf").write_text(f"%PDF-1.7\n{body}trailer <</Root 1 0 R>>\n%%EOF")
+    assert "".join(wb.read_page(tmp_path / "a.pdf").lines).replace(" ", "") == "357"

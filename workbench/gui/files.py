@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QListView, QWidget
 
 from workbench.core.layout import Layout
 from workbench.gui.dialogs import FormDialog
@@ -38,7 +38,9 @@ class Files:
     def ask(
         self, title: str, mode: Mode, on_chosen: Callable[[list[Path]], object], filters: str = ""
     ) -> None:
-        self._dialog(title, mode, on_chosen, filters).open()
+        dialog = self._dialog(title, mode, on_chosen, filters)
+        dialog.open()
+        _keep_what_is_typed(dialog)
 
     def ask_for_one(
         self, title: str, on_chosen: Callable[[Path], object], filters: str = ""
@@ -131,6 +133,26 @@ class Files:
             self._session.loader.load_pixels(_rgba_of(image), "Pasted picture")
         else:
             self._session.failed("That holds neither a picture nor a file.")
+
+
+def _keep_what_is_typed(dialog: QFileDialog) -> None:
+    """While Qt's own dialog is inactive, it selects each folder along a path that is being typed.
+
+    The first of those would then be opened. A native dialog has neither of these widgets.
+    """
+    line = dialog.findChild(QLineEdit, "fileNameEdit")
+    view = dialog.findChild(QListView, "listView")
+    if line is None or view is None:
+        return
+    selection = view.selectionModel()
+
+    def forget_the_selection() -> None:
+        if selection.signalsBlocked():
+            selection.clear()
+            selection.blockSignals(False)
+
+    line.textEdited.connect(lambda: selection.blockSignals(not line.hasFocus()))
+    line.textChanged.connect(forget_the_selection)
 
 
 def _rgba_of(image: QImage) -> np.ndarray:

@@ -28,7 +28,10 @@ class SeriesKind(Kind):
         return dtype != np.uint8
 
     def describe(self, shape: tuple[int, ...] | None) -> str:
-        return f"series of {shape[0]} points" if shape else "series of various lengths"
+        if not shape:
+            return "series of various lengths"
+        points, channels = shape
+        return f"series of {points} points" + (f" in {channels} channels" if channels > 1 else "")
 
     def thumbnail(self, sample: np.ndarray) -> Thumbnail:
         values = sample[:, 0]

@@ -134,4 +134,9 @@ def _outlook(source: Path, layout: Layout, answers: Mapping[str, int]) -> Outloo
         except WorkbenchError as error:
             return replace(outlook, problem=str(error))
         else:
-            return replace(outlook, survey=survey, examples=examples, summary=survey.line(count))
+            return replace(
+                outlook,
+                survey=survey,
+                examples=examples,
+                summary=survey.line(count, examples.store.shape),
+            )

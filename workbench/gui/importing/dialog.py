@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QApplication,
     QDialog,
     QDialogButtonBox,
+    QLabel,
     QLineEdit,
     QPlainTextEdit,
     QScrollArea,
@@ -45,14 +46,12 @@ class ImportDialog(QDialog):
         self.path = PathPieces(self.preview)
         self.heads = ColumnHeads(self.preview)
         self.form = LayoutForm(self.preview, Files(self, session).ask_for_one)
-        self.gallery = Gallery("Some of the samples", side=52)
+        self.gallery = Gallery("Some of the samples", side=48)
         self.counts = TableView()
         self.text = QPlainTextEdit(
             readOnly=True, accessibleName="How it is read", tabChangesFocus=True
         )
-        self.options = QLineEdit(
-            readOnly=True, placeholderText="none are needed", accessibleName="Options"
-        )
+        self.options = QLineEdit(readOnly=True, placeholderText="none", accessibleName="Options")
         self.copy = button("Copy", "Copy these options for the command line.", self._copy)
         self.buttons = QDialogButtonBox(Button.Open | Button.Cancel)
         self._path_hint = plain_label("Click a part of this path to say what it means.", muted=True)
@@ -77,9 +76,7 @@ class ImportDialog(QDialog):
         left.setFixedWidth(_FORM_WIDTH)
         self.text.setFixedHeight(5 * self.fontMetrics().lineSpacing() + 12)
         right = column(self.text, (row((self.gallery, 3), (self.counts, 2)), 1))
-        title = plain_label("As options")
-        title.setFixedWidth(title.sizeHint().width() + 4)
-        bottom = row(title, (self.options, 1), self.copy, self.buttons)
+        bottom = row(QLabel("As options"), (self.options, 1), self.copy, self.buttons)
         middle = row(left, (right, 1))
         middle.setSpacing(12)
         self.setLayout(column((middle, 1), bottom, margin=10))

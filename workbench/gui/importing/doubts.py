@@ -48,4 +48,5 @@ class Doubts(QWidget):
         choices.currentRowChanged.connect(partial(self._preview.answer, doubt.question))
         self._box.addWidget(plain_label(f"{question[0].upper()}{question[1:]}. Choose:", wrap=True))
         self._box.addWidget(choices)
+        self._box.addSpacing(6)
         return choices

@@ -35,6 +35,8 @@ class LayoutForm(QWidget):
         self.roles = {role: Choice() for role in ROLES}
         self.kind = Choice(items=[kind.plural for kind in KINDS.values()])
         self.axes = Choice(items=_AXES)
+        self.kind.setPlaceholderText("what fits")
+        self.texts["pattern"].setPlaceholderText("such as {label}/*_{group}.png (optional)")
         self.transpose = QCheckBox("Swap rows and columns")
         for name, line in self.texts.items():
             line.editingFinished.connect(partial(self._take_text, name))
@@ -95,9 +97,10 @@ class LayoutForm(QWidget):
         self.kind.setCurrentIndex(list(KINDS).index(kind.name) if kind else -1)
         self.axes.setCurrentIndex(int(bool(layout.channels_first)))
         self.transpose.setChecked(bool(layout.transpose))
+        is_unread_folder = survey is None and self._preview.source.is_dir()
         applies = {
             "samples": bool(layout.samples),
-            "pattern": bool(self._preview.pieces or layout.pattern) or survey is None,
+            "pattern": bool(self._preview.pieces or layout.pattern) or is_unread_folder,
             "group_column": len(columns) > 1,
             "split_column": len(columns) > 1,
             "kind": "kind" in settled or survey is None,

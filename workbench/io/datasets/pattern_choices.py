@@ -36,7 +36,8 @@ class _Reading(NamedTuple):
     def choice(self) -> Choice:
         text = classes_text(self.labels)
         if self.groups is not None:
-            text = f"{counted(len(set(self.groups) - {''}), 'group')}, {text}"
+            groups = counted(len(set(self.groups) - {""}), "group")
+            text = text.replace(":", f" and {groups}:", 1)
         return Choice(text, {"pattern": self.pattern})
 
 

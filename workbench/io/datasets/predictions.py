@@ -120,7 +120,12 @@ def _from_table(table: "Table", dataset: Dataset, class_order: ClassOrder) -> Pr
     ]
     others = [place for place in free if place not in truths]
     answer = _named_answer(table, free)
-    scores = _scores_in(table, [p for p in others if p != answer], dataset, class_order, answer)
+    try:
+        scores = _scores_in(table, [p for p in others if p != answer], dataset.classes, class_order)
+    except WorkbenchError:
+        if answer is None:
+            raise
+        scores = None  # the labels will do
     if answer is None and scores is None:
         answer = _unnamed_answer(
             table, truths, others, dataset.classes, dataset.texts[join.positions]
@@ -173,31 +178,41 @@ def _named_answer(table: "Table", free: Sequence[int]) -> int | None:
 
 
 def _scores_in(
-    table: "Table",
-    places: Sequence[int],
-    dataset: Dataset,
-    class_order: ClassOrder,
-    answer: int | None,
+    table: "Table", places: Sequence[int], classes: Sequence[str], class_order: ClassOrder
 ) -> np.ndarray | None:
     """From a column for each class, by name where they have names."""
-    classes = dataset.classes
     numeric = [place for place in places if table.is_numeric(place)]
-    bare = {table.names[place]: place for place in numeric}
-    prefixed = {m[2]: place for name, place in bare.items() if (m := _SCORE_PREFIX.fullmatch(name))}
-    for place_of in (prefixed, bare) if table.has_header and class_order is None else ():
-        if set(classes) <= set(place_of):
-            return _scores(table.numbers([place_of[label] for label in classes]), classes, classes)
-    for place_of in (prefixed, bare):
-        numbers = list(map(str, range(len(classes))))
-        if set(numbers) <= set(place_of):
-            numeric = [place_of[number] for number in numbers]
-            break
-    else:
-        if table.has_header:
-            return None if class_order is None else _scores_in(table, places, dataset, None, answer)
-    if len(numeric) != len(classes) or (answer is not None and class_order is None):
-        return None
-    return _scores(table.numbers(numeric), _order(class_order, classes), classes)
+    if not table.has_header:
+        if len(numeric) != len(classes):
+            return None
+        return _scores(table.numbers(numeric), _order(class_order, classes), classes)
+    numbers = list(map(str, range(len(classes))))
+    by_name = _columns_for(table, numeric, classes)
+    by_number = _columns_for(table, numeric, numbers)
+    # pandas heads columns 0, 1, 2…, whichever classes they are for. An order that is given counts.
+    if len(by_name) == len(classes) and not (by_name == by_number and class_order is not None):
+        return _scores(table.numbers([by_name[label] for label in classes]), classes, classes)
+    if len(by_number) == len(classes):
+        values = table.numbers([by_number[number] for number in numbers])
+        return _scores(values, _order(class_order, classes), classes)
+    if len(by_name) > 1:
+        lacking = listed([label for label in classes if label not in by_name])
+        raise WorkbenchError(f"it has scores for some classes, but none for {lacking}")
+    return None
+
+
+def _columns_for(table: "Table", places: Sequence[int], classes: Sequence[str]) -> dict[str, int]:
+    """Those that are headed `cat` or such as `p_cat`. Case counts only if it tells classes apart."""
+    has_cased_classes = len({label.casefold() for label in classes}) < len(classes)
+    form = str if has_cased_classes else str.casefold
+    bare = {form(table.names[place]): place for place in places}
+    matches = {place: _SCORE_PREFIX.fullmatch(table.names[place]) for place in places}
+    prefixed = {form(match[2]): place for place, match in matches.items() if match}
+    found = [
+        {label: place_of[form(label)] for label in classes if form(label) in place_of}
+        for place_of in (bare, prefixed)
+    ]
+    return max(found, key=len)
 
 
 def _unnamed_answer(
@@ -239,7 +254,7 @@ def _disagreement(table: "Table", place: int, truth: np.ndarray) -> list[str]:
         f"column {table.names[place]} disagrees with the set's labels in {differs.sum():,} of "
         f"{len(table):,} rows, first in line {table.lines[differs.argmax()]}"
     )
-    if differs.mean() > 0.5:
+    if np.mean(differs & np.isin(given, truth)) > 0.5:
         raise WorkbenchError(f"its {text}; are its rows in another order, or for another set?")
     return [f"The predictions' {text}. The set's labels were used."]
 

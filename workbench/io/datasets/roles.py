@@ -84,18 +84,21 @@ class Survey:
             dataset = replace(dataset, store=turned)
         notes = [*loaded.skipped.values(), *loaded.notes, *contents.notes]
         if self.says_how:
-            notes += [*_stray_spellings(self.class_counts), self.line(len(dataset))]
+            notes += [
+                *_stray_spellings(self.class_counts),
+                self.line(len(dataset), dataset.store.shape),
+            ]
         return replace(dataset, notes=tuple(notes), origin=self.origin, layout=self.layout)
 
-    def line(self, count: int) -> str:
-        """What was assumed, in one sentence."""
+    def line(self, count: int, shape: tuple[int, ...] | None) -> str:
+        """What was assumed about so many samples of that shape, in one sentence."""
         columns = self.contents.columns
 
         def origin_of(name: str) -> str:
             is_the_labels = self.label and columns[name].origin == columns[self.label].origin
             return "the same" if is_the_labels else columns[name].origin
 
-        what = f"{count:,} {kind_named(self.contents.kind).plural}"
+        what = f"{count:,} {kind_named(self.contents.kind).describe(shape)}"
         phrases = ["no labels"]
         if self.label:
             classes = counted(len(self.class_counts), "class", "classes")
@@ -107,7 +110,7 @@ class Survey:
             phrases.append(f"a test part of {self.test.sum():,} from {origin_of(self.split)}")
         if others := list(self._other_names()):
             phrases.append(f"{listed(others)} kept beside the samples")
-        return f"Read as {what}, with {'; '.join([*phrases, *self.contents.assumed])}."
+        return f"Read as {what}: {'; '.join([*phrases, *self.contents.assumed])}."
 
     def _values(self, column: str | None) -> np.ndarray:
         if column is None:

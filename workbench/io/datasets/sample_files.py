@@ -74,7 +74,7 @@ def file_contents(
         },
         label_columns=labels,
         names=np.array([file.path for file in files], object)[kept],
-        settled={"pattern": pattern.text},
+        settled={} if pattern.text == UNLABELLED else {"pattern": pattern.text},
         notes=side.notes if side else (),
         example_path=paths[matched.argmax()],
     )

@@ -259,7 +259,7 @@ def _stem(table: "Table", run: Sequence[int]) -> str:
 def _holds_values(table: "Table", place: int) -> bool:
     """At either end, words among whole numbers are labels too, as with 0 to 9 and A to F."""
     if table.has_header or 0 < place < len(table.names) - 1:
-        return table.is_numeric(place) or (not table.has_header and not table.probe(place))
+        return table.is_of_amounts(place) or (not table.has_header and not table.probe(place))
     cells = [cell for cell in table.texts(place) if cell.lower() not in MISSING]
     numbers = [cell for cell in cells if is_number(cell)]
     words = len(cells) - len(numbers)

@@ -66,8 +66,8 @@ def signal_of(table: "Table", besides: Sequence[int] = ()) -> Signal:
     times = time_columns(table)
     no_channels = {*times, *besides, *_label_columns(table), *table.named("index")}
     channels = [place for place in table.places if place not in no_channels]
-    passed_over = [table.names[place] for place in channels if not table.is_numeric(place)]
-    channels = [place for place in channels if table.is_numeric(place)]
+    passed_over = [table.names[place] for place in channels if not table.is_of_amounts(place)]
+    channels = [place for place in channels if table.is_of_amounts(place)]
     if not channels:
         raise WorkbenchError("it has no column of values; for a set's sample, write FILE#N")
     values = table.numbers(channels).astype(np.float64)

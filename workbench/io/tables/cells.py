@@ -7,6 +7,7 @@ MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "none", "?")  # in a column o
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
 _SPELT_AS_A_FLOAT = re.compile(r"[-+]?\d+([.,]\d*(e[-+]?\d+)?|e[-+]\d+)", re.ASCII | re.IGNORECASE)
 _DATE_OR_TIME = re.compile(r"\d{1,4}[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d\d|\d\d?:\d\d|\d{4}-\d\d$")
+_AMOUNT = re.compile(r"[-+−(]?[$€£¥]?\d[\d.,\s']*[-)]?\s?[^\d\s]{0,5}")
 _FILE_NAME = re.compile(r".+\.[A-Za-z][A-Za-z0-9]{1,3}")
 _FORMULA = re.compile(r"[-=+@]")
 _NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?")
@@ -14,6 +15,11 @@ _NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?")
 
 def is_number(text: str) -> bool:
     return bool(_NUMBER.fullmatch(text))
+
+
+def is_amount(text: str) -> bool:
+    """A number, or one with a unit, brackets or grouped digits, which is refused as a value."""
+    return is_number(text) or bool(_AMOUNT.fullmatch(text))
 
 
 def is_date(text: str) -> bool:

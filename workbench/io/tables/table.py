@@ -10,7 +10,7 @@ import polars as pl
 from workbench.core.columns import unused_name
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import label_text
-from workbench.io.tables.cells import MISSING, cleaned, is_number, plain
+from workbench.io.tables.cells import MISSING, cleaned, is_amount, is_number, plain
 
 _PROBED_ROWS = 200
 _MAYBE_THOUSANDS = r"^[-+]?[1-9]\d{0,2},\d{3}$"
@@ -74,12 +74,19 @@ class Table:
         cells = self._cells(place, step).str.strip_chars().to_list()
         return [cell for cell in cells if cell.lower() not in MISSING]
 
-    def is_numeric(self, place: int, share: float = 0.5) -> bool:
-        """Whether that share of a column is numbers. `numbers` reports the rest."""
+    def is_numeric(self, place: int) -> bool:
+        """Whether at least half of a column is numbers. `numbers` reports the rest."""
         if self.frame.to_series(place).dtype.is_numeric():
             return True
         cells = [] if self.is_nested(place) else self.probe(place)
-        return bool(cells) and sum(map(is_number, cells)) >= share * len(cells)
+        return bool(cells) and 2 * sum(map(is_number, cells)) >= len(cells)
+
+    def is_of_amounts(self, place: int) -> bool:
+        """Whether it is meant as numbers, however they are spelt. It must not pass for text."""
+        if self.is_numeric(place):
+            return True
+        cells = [] if self.is_nested(place) else self.probe(place)
+        return 2 * sum(map(is_amount, cells)) > len(cells)
 
     def is_blank(self, place: int) -> bool:
         return not self.is_nested(place) and bool(

@@ -22,6 +22,7 @@ _TOP_ROWS = 60
 _PROBES = 24
 _PROBED_LENGTH = 400  # of a line, while the separator is sought
 _LEAST_BULK = 16
+_BETWEEN_NUMBERS = re.compile(r"\d[\t;|] ?[-−]?\d")
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
 
 
@@ -115,11 +116,13 @@ def _separator(probes: Sequence[str]) -> str:
         return sum(is_file_name(cell.strip()) for line in lines for cell in line.split(mark))
 
     marks = [mark for mark in _MARKS if 2 * sum(mark in line for line in lines) > len(lines)]
+    if "," in marks and all(_BETWEEN_NUMBERS.search(line) for line in lines):
+        marks.remove(",")  # so it is a decimal one
     best = max(marks, key=lambda mark: (numbers_by(mark), names_by(mark)), default=",")
     words = [line.split() for line in lines]
     # Beside the numbers there may be a label and, in a long line, one that the probe cut short.
     all_numbers = numbers_by(None) >= sum(max(2, len(row) - 1 - len(row) // 10) for row in words)
-    if all_numbers and numbers_by(None) > numbers_by(best):
+    if all_numbers and numbers_by(None) > 1.25 * numbers_by(best):
         return _SPACE
     lists_files = all(len(row) == 2 and is_file_name(row[0]) for row in words)
     return _SPACE if lists_files and not marks else best
