@@ -7,13 +7,17 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+import workbench as wb
+
 FOLDER = Path(__file__).parents[1] / "docs" / "images"
 
 
 def main() -> None:
     from PySide6.QtTest import QTest
+    from PySide6.QtWidgets import QWidget
 
-    from tests.driving import answer, choose, click, click_figure, click_tile, settle
+    from tests.driving import answer, choose, click, click_figure, click_tile, settle, shown
+    from workbench.gui.importing.dialog import ImportDialog
     from workbench.gui.launch import open_window
 
     window = open_window([])
@@ -21,10 +25,10 @@ def main() -> None:
     window.resize(1440, 900)
     window.reset_layout()
 
-    def save(name: str) -> None:
+    def save(name: str, widget: QWidget = window) -> None:
         settle(window)
         QTest.qWait(300)
-        window.grab().save(str(path := FOLDER / f"{name}.png"))
+        widget.grab().save(str(path := FOLDER / f"{name}.png"))
         Image.open(path).convert("RGB").quantize(256, Image.Quantize.FASTOCTREE).save(
             path, optimize=True
         )
@@ -62,6 +66,20 @@ def main() -> None:
     settle(window)
     click_tile(window.inspect.audit.suspects, 0)
     save("audit")
+
+    with tempfile.TemporaryDirectory() as folder:
+        session.opener.open([_fonts_in_folders(Path(folder) / "fonts")])
+        save("preview", shown(window, ImportDialog))
+
+
+def _fonts_in_folders(folder: Path) -> Path:
+    """The set `printed`, with a folder for each family and one for each digit inside it."""
+    printed = wb.load_dataset("printed")
+    for number, ink in enumerate(printed.samples):
+        path = folder / printed.groups[number] / printed.label(number) / f"scan{number}.png"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(255 - ink).save(path)
+    return folder
 
 
 if __name__ == "__main__":

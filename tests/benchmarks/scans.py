@@ -1,4 +1,4 @@
-"""Reading scans, beside Tesseract, and how the time grows with pages and samples."""
+"""Reading scans, beside Tesseract, and how the time grows with the pages."""
 
 import os
 import shutil
@@ -37,10 +37,6 @@ def main(folder):
         )
         seconds = fastest(lambda: list(wb.page_reader().read_file(folder / "pages.pdf")))
         print(f"a PDF of {pages} pages: {seconds:.1f} s")
-    for count in (1000, 10_000):
-        for name in (f"set{count}", f"set{count}.csv"):
-            wb.save_dataset(mnist.take(slice(0, count)), folder / name)
-            print(f"loading {name}: {fastest(partial(wb.load_dataset, folder / name)):.2f} s")
     if not (os.environ.get("WORKBENCH_PUBLIC_DATA") and shutil.which("tesseract")):
         raise SystemExit("Skipped Tesseract: it takes WORKBENCH_PUBLIC_DATA and tesseract-ocr")
     scans = [

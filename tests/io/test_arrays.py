@@ -153,3 +153,19 @@ def test_a_bundled_set_takes_columns_in_order(public):
         "school",
         10_000,
     )
+
+
+def test_a_file_for_each_class_is_offered(tmp_path, few):
+    for k, name in enumerate(("cat", "dog", "owl")):
+        np.save(tmp_path / f"{name}.npy", few.samples[4 * k : 4 * k + 4].reshape(4, -1))
+    data = load(tmp_path, **choices_for(tmp_path)[0].changes)
+    assert (data.texts[::4].tolist(), (data.samples == few.samples).all()) == (
+        ["cat", "dog", "owl"],
+        True,
+    )
+
+
+def test_a_models_answers_beside_the_samples_are_no_labels(tmp_path, few):
+    np.save(tmp_path / "X_test.npy", few.samples)
+    np.save(tmp_path / "y_test_pred.npy", few.texts)
+    assert load(tmp_path / "X_test.npy").classes == load(tmp_path).classes == ()

@@ -105,3 +105,42 @@ def test_from_the_command_line_for_the_test_part(data, tmp_path):
     result = json.loads(run_cli(*words, "--json", "--report", "r.html", cwd=tmp_path).stdout)
     assert (result["accuracy"], result["count"], result["pipeline"]) == (0.5, 6, None)
     assert "no pipeline, folds or limits" in run_cli(*words, "--folds", 3, cwd=tmp_path).stderr
+
+
+ORDER = np.random.default_rng(0).permutation(12)
+
+
+@pytest.mark.parametrize("key", ["", "idx", "sample_id", "rowIndex"])
+def test_rows_in_another_order_go_by_their_key(few, tmp_path, key):
+    data = wb.Dataset.of(few.samples, TRUTH)
+    assert scored(data, tmp_path, [(key, "pred"), *zip(ORDER, ANSWERS[ORDER])]).accuracy == 0.75
+
+
+def test_a_key_that_the_set_has_too_is_no_position(few, tmp_path):
+    data = wb.Dataset.of(few.samples, TRUTH, columns={"index": ORDER})
+    assert scored(data, tmp_path, [("", "pred"), *zip(ORDER, ANSWERS)]).accuracy == 0.75
+    assert scored(data, tmp_path, [("", 0), *enumerate(ANSWERS)]).accuracy == 0.75
+
+
+def test_kaggles_numbers_count_the_samples_even_where_files_are_numbered(few, tmp_path):
+    data = wb.Dataset.of(few.samples, TRUTH, names=[f"{k + 1}.png" for k in ORDER])
+    assert (
+        scored(data, tmp_path, [("ImageId", "prediction"), *enumerate(ANSWERS, 1)]).accuracy == 0.75
+    )
+
+
+def test_lists_of_scores_beside_the_truth(data, tmp_path):
+    pl.DataFrame({"label": TRUTH, "logits": SCORES.tolist()}).write_parquet(tmp_path / "p.parquet")
+    assert (
+        wb.evaluate(data, predictions=tmp_path / "p.parquet", class_order="text").accuracy == 0.75
+    )
+
+
+def test_two_classes_with_no_header_and_classes_counted_from_1(few, tmp_path):
+    truth = np.arange(12) % 2
+    data = wb.Dataset.of(few.samples, truth)
+    assert scored(data, tmp_path, zip(truth, [1, 0, 1, *truth[3:]])).accuracy == 0.75
+    with pytest.raises(wb.WorkbenchError, match="same as the set's labels"):
+        scored(data, tmp_path, zip(truth, truth * 0.8 + 0.1))
+    with pytest.raises(wb.WorkbenchError, match="counted from 1, and the set's from 0"):
+        scored(data, tmp_path, zip(truth + 1))

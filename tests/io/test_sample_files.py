@@ -14,7 +14,7 @@ import workbench as wb
 from tests.helpers import run_cli
 from tests.io.writing import choices_for, label_of_each, load, write_pictures, write_rows
 from workbench.core import limits
-from workbench.io.datasets.patterns import Pattern, pattern_of, pieces_of
+from workbench.io.datasets.files.patterns import Pattern, pattern_of, pieces_of
 
 
 @pytest.fixture
@@ -253,3 +253,53 @@ def test_usps_as_another_program_would_write_it_has_no_blank_digit(public, tmp_p
     usps = wb.load_dataset(public / "usps" / "zip.test.gz")
     back = wb.load_dataset(write_pictures(tmp_path, [f"{k}.png" for k in range(len(usps))], usps))
     assert np.abs(back.samples.astype(int) - usps.samples).mean((1, 2)).max() < 16
+
+
+def test_stray_tables_do_not_stop_class_folders(tmp_path, few):
+    names = [f"{'ab'[k % 2]}/{k // 2}.png" for k in range(12)]
+    write_pictures(tmp_path, names, few)
+    (tmp_path / "log.csv").write_text("")
+    write_rows(tmp_path / "notes.csv", [["é", "x"]], encoding="cp1252")
+    write_rows(
+        tmp_path / "out.csv",
+        [("ImageId", "Label", "Name"), *((k + 1, "z", n) for k, n in enumerate(names))],
+    )
+    data = load(tmp_path)
+    assert data.classes == ("a", "b")
+    assert "Passed over log.csv: the file is empty." in data.notes
+
+
+def test_a_name_that_both_parts_have_goes_by_its_folder(tmp_path, few):
+    names = [f"train/{k}.png" for k in range(8)] + [f"test/{k}.png" for k in range(4)]
+    folder = write_pictures(tmp_path / "train_test_data", names, few)
+    rows = [("file", "label"), *zip(names, few.texts)]
+    assert (
+        load(folder, labels=write_rows(tmp_path / "y.csv", rows)).texts.tolist()
+        == few.texts.tolist()
+    )
+    write_rows(folder / "labels.csv", rows)
+    archive = shutil.make_archive(tmp_path / "a", "zip", tmp_path, folder.name)
+    assert load(archive).texts.tolist() == few.texts.tolist()
+    shutil.rmtree(folder / "train")
+    write_rows(folder / "labels.csv", rows[:9])
+    assert load(folder).classes == ()
+
+
+def test_a_column_of_numbers_is_matched_to_those_in_the_names_or_counts_the_rows(tmp_path, few):
+    folder = write_pictures(tmp_path / "a", [f"img_{3 * k}.png" for k in range(12)], few)
+    rows = [(3 * k, label) for k, label in enumerate(few.texts)]
+    labels = write_rows(tmp_path / "y.csv", [("number", "label"), *rows[::-1]])
+    assert load(folder, labels=labels).texts.tolist() == few.texts.tolist()
+    folder = write_pictures(tmp_path / "b", [f"{k}.png" for k in range(12)], few)
+    labels = write_rows(tmp_path / "y.csv", [("ImageId", "Label"), *enumerate(few.texts, 1)])
+    assert load(folder, labels=labels).texts.tolist() == few.texts.tolist()
+
+
+def test_labels_in_the_training_names_alone_and_in_json_lines(tmp_path, few):
+    names = [f"train/{'cat' if k % 2 else 'dog'}.{k}.png" for k in range(8)]
+    data = load(write_pictures(tmp_path / "a", [*names, "test/1.png", "test/2.png"], few))
+    assert data.texts.tolist() == ["cat"] * 4 + ["dog"] * 4 + ["", ""]
+    write_pictures(tmp_path / "b", [f"{k}.png" for k in range(12)], few)
+    lines = [f'{{"file_name": "{k}.png", "label": {label}}}' for k, label in enumerate(few.texts)]
+    (tmp_path / "b" / "metadata.jsonl").write_text("\n".join(lines))
+    assert load(tmp_path / "b").texts.tolist() == few.texts.tolist()

@@ -114,3 +114,16 @@ def test_signals_named_in_a_table(tmp_path):
         list(range(40, 32, -1)),
         "01" * 4,
     )
+
+
+def test_signals_that_are_parsed_together_are_the_same_as_alone(tmp_path):
+    rng = np.random.default_rng(0)
+    for k in range(12):
+        days = np.sort(rng.choice(DAYS, 30 + k, replace=False))
+        rows = zip(days, rng.normal(size=60).round(2), rng.integers(9, size=60))
+        write_rows(tmp_path / "ab"[k // 6] / f"source_{k}.csv", [("date", "x", "y"), *rows])
+    data = load(tmp_path)
+    assert len(data) == 12
+    assert [series.tolist() for series in data.samples] == [
+        values_in(tmp_path / n) for n in data.names
+    ]

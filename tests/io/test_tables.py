@@ -10,7 +10,7 @@ import xlsxwriter
 from PIL import Image
 
 import workbench as wb
-from tests.io.writing import choices_for, load, pixel_rows, same, write_rows
+from tests.io.writing import choices_for, load, pixel_rows, same, write_pictures, write_rows
 from workbench.core import limits
 
 PIXELS = [f"pixel{k}" for k in range(784)]
@@ -143,7 +143,7 @@ def test_workbooks(tmp_path, few):
     data = load(write_workbook(tmp_path / "b.xlsx", parts))
     assert (same(data, few), data.test.sum()) == (True, 3)
     choices = choices_for(write_workbook(tmp_path / "c.xlsx", {"2023": rows[:9], "2024": rows[9:]}))
-    assert [len(load(tmp_path / "c.xlsx", **choice.changes)) for choice in choices] == [9, 3]
+    assert [len(load(tmp_path / "c.xlsx", **choice.changes)) for choice in choices] == [9, 3, 12]
 
 
 def test_one_stray_cell_far_away_is_refused_before_the_sheet_is_read(tmp_path):
@@ -190,3 +190,106 @@ def test_parquet_of_columns_or_of_lists(tmp_path, few, monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 5000)
     with pytest.raises(wb.WorkbenchError, match="past the limit"):
         wb.load_dataset(tmp_path / "a.parquet")
+
+
+WALKS = np.random.default_rng(0).normal(size=(20, 30)).round(3)
+KINDS = [str(k % 3) for k in range(20)]
+
+
+def is_the_walks(data):
+    return data.texts.tolist() == KINDS and np.array_equal(data.samples[:, :, 0], WALKS)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        ["label", *(k / 2 for k in range(30))],
+        ["label", *(f"X{k / 2:g}" for k in range(30))],
+        ["label", *range(-40, 80, 4)],
+        ["species", *(400 + 2.5 * k for k in range(30))],
+        [0, *range(30)],
+    ],
+)
+def test_columns_headed_by_times_wavelengths_or_counts(tmp_path, header):
+    rows = [[kind, *walk] for kind, walk in zip(KINDS, WALKS)]
+    assert is_the_walks(load(write_rows(tmp_path / "t.csv", [header, *rows])))
+
+
+def test_an_index_before_the_labels_of_series(tmp_path):
+    rows = [[k, kind, *walk] for k, (kind, walk) in enumerate(zip(KINDS, WALKS))]
+    assert is_the_walks(load(write_rows(tmp_path / "t.csv", rows)))
+
+
+def test_two_columns_of_whole_numbers_beside_series_are_asked_about(tmp_path):
+    rows = [[k // 4, kind, *walk] for k, (kind, walk) in enumerate(zip(KINDS, WALKS))]
+    _, second = choices_for(write_rows(tmp_path / "t.csv", rows))
+    assert is_the_walks(load(tmp_path / "t.csv", **second.changes))
+
+
+def test_a_first_column_that_counts_up_may_be_an_index_or_the_labels(tmp_path):
+    choices = choices_for(write_rows(tmp_path / "t.csv", [[k, *w] for k, w in enumerate(WALKS)]))
+    found = [load(tmp_path / "t.csv", **choice.changes) for choice in choices]
+    assert [(len(data.classes), data.samples.shape[1]) for data in found] == [(0, 30), (20, 30)]
+
+
+def test_padding_and_a_label_of_1_are_not_one_hot(tmp_path):
+    data = load(write_rows(tmp_path / "t.csv", [[*walk[:25], 0, 0, 1] for walk in WALKS]))
+    assert (data.samples.shape, data.classes) == ((20, 27, 1), ("1",))
+
+
+def test_pixels_in_one_cell(tmp_path, few):
+    usage = ["Training"] * 9 + ["PublicTest", "PrivateTest", "PrivateTest"]
+    cells = [" ".join(map(str, row)) for row in pixel_rows(few)]
+    data = load(
+        write_rows(
+            tmp_path / "t.csv", [("emotion", "pixels", "Usage"), *zip(few.texts, cells, usage)]
+        )
+    )
+    assert (same(data, few), data.test.sum()) == (True, 3)
+
+
+def test_a_grid_of_names_has_channels_and_a_time_that_restarts_has_series(tmp_path):
+    header = [f"ch{channel}_t{step}" for step in range(15) for channel in (1, 2)]
+    rows = [[kind, *walk] for kind, walk in zip(KINDS, WALKS)]
+    data = load(write_rows(tmp_path / "t.csv", [["label", *header], *rows]))
+    assert np.array_equal(data.samples, WALKS.reshape(20, 15, 2))
+    steps = [(k, t, WALKS[k, t], KINDS[k]) for k in range(20) for t in range(30)]
+    assert is_the_walks(
+        load(write_rows(tmp_path / "t.csv", [("trial", "time", "volts", "label"), *steps]))
+    )
+
+
+SHUFFLED = np.random.default_rng(1).permutation(20)
+
+
+@pytest.mark.parametrize(
+    ("key", "ids", "order"),
+    [
+        ("", SHUFFLED, np.arange(20)),
+        ("", SHUFFLED * 3, np.arange(20)),
+        ("sample_id", SHUFFLED, SHUFFLED[::-1]),
+        ("rowKey", np.char.add("s", SHUFFLED.astype(str)), SHUFFLED),
+    ],
+)
+def test_two_tables_are_joined_by_the_key_that_they_share(tmp_path, key, ids, order):
+    header = [key, *(f"t{k}" for k in range(30))]
+    write_rows(tmp_path / "X.csv", [header, *([name, *walk] for name, walk in zip(ids, WALKS))])
+    write_rows(tmp_path / "y.csv", [(key, "label"), *((ids[k], KINDS[k]) for k in order)])
+    assert is_the_walks(load(tmp_path))
+
+
+def test_a_shuffled_index_that_only_the_labels_have_is_asked_about(tmp_path):
+    write_rows(tmp_path / "X.csv", WALKS)
+    write_rows(tmp_path / "y.csv", [("", "label"), *zip(SHUFFLED, KINDS)])
+    with pytest.raises(wb.WorkbenchError, match="could be in the samples' order, or in that of"):
+        wb.load_dataset(tmp_path)
+
+
+def test_predictions_or_plots_beside_a_table_change_nothing(tmp_path, few):
+    write_rows(tmp_path / "train.csv", labelled_rows(few))
+    write_rows(tmp_path / "predicted_labels.csv", zip("0" * 12))
+    write_pictures(tmp_path, [f"plots/{k}.png" for k in range(8)], few)
+    assert same(load(tmp_path), few)
+    assert same(load(tmp_path / "train.csv"), few)
+    relabelled = load(tmp_path / "train.csv", labels=tmp_path / "predicted_labels.csv")
+    assert (relabelled.classes, relabelled.samples.shape) == (("0",), (12, 28, 28))

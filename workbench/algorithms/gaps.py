@@ -28,7 +28,7 @@ def evened(times: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, int]:
     steps = np.diff(times)
     if not len(steps):
         return values, gaps
-    usual = np.quantile(steps, 0.5, method="lower")
+    usual = np.sort(steps)[(len(steps) - 1) // 2]
     if np.abs(steps - usual).max() <= _JITTER * usual:
         return values, gaps
     # Counted step by step, so that jitter does not add up.

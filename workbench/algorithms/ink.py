@@ -64,6 +64,19 @@ def ink_of(
     return cv2.convertScaleAbs(depth, alpha=gain)
 
 
+def inks_of(
+    greys: np.ndarray, light_inks: np.ndarray, least_paper: float = _LEAST_PAPER
+) -> np.ndarray:
+    """`ink_of` each of [picture, row, column]. Black on white, or the reverse, needs no more work."""
+    inks = greys ^ np.where(light_inks, 0, 255).astype(np.uint8)[:, None, None]
+    flat = inks.reshape(len(inks), -1)
+    paper = np.array([ink.size - cv2.countNonZero(ink) for ink in flat])
+    is_done = (flat.max(1) == 255) & (paper > int(flat.shape[1] * least_paper))
+    for place in np.flatnonzero(~is_done):
+        inks[place] = ink_of(greys[place], bool(light_inks[place]), least_paper)
+    return inks
+
+
 def _ink_of_scan(grey: np.ndarray) -> np.ndarray:
     """The dark ink on paper that is noisy or unevenly lit."""
     depth = _paper(grey) - grey

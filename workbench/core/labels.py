@@ -14,7 +14,7 @@ def label_text(label: object) -> str:
     if label is None:
         return ""
     if isinstance(label, bytes):
-        return label.decode()
+        return label.decode(errors="backslashreplace")
     if isinstance(label, float | np.floating):
         if np.isnan(label):
             return ""

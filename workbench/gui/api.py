@@ -20,7 +20,7 @@ from workbench.figures.numbers import save_numbers
 from workbench.figures.pages import evidence_pages
 from workbench.figures.report import write_report
 from workbench.gui.launch import application
-from workbench.io.datasets.predictions import ClassOrder
+from workbench.io.datasets.sides.answer_columns import ClassOrder
 
 if TYPE_CHECKING:
     from workbench.gui.window import Window

@@ -14,11 +14,11 @@ from workbench.core.layout import AUTO, Ambiguous, Layout
 from workbench.io.datasets.arrays import array_contents
 from workbench.io.datasets.bundled import BUNDLED, bundled_dataset
 from workbench.io.datasets.contents import LABEL, Column, Contents, contents_of
+from workbench.io.datasets.files.pattern_choices import UNLABELLED
 from workbench.io.datasets.finding import Found, find_contents
 from workbench.io.datasets.naming import family_of, says_labels
-from workbench.io.datasets.pattern_choices import UNLABELLED
 from workbench.io.datasets.roles import Survey, survey_of
-from workbench.io.datasets.side_files import with_side_file
+from workbench.io.datasets.sides.side_files import with_side_file
 from workbench.io.files import naming
 from workbench.io.projects.archive import is_project, load_project
 from workbench.io.sources import Entry

@@ -54,6 +54,8 @@ class SeriesKind(Kind):
 
 def _without_padding(series: np.ndarray) -> np.ndarray:
     """The UCR archive pads shorter series with NaN."""
+    if not series.size:
+        return series
     missing = np.isnan(series.reshape(len(series), -1)).all(1)
     present = np.flatnonzero(~missing)
     return series[: present[-1] + 1] if len(present) else series

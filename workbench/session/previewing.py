@@ -10,7 +10,7 @@ import numpy as np
 from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
 from workbench.core.layout import AUTO, NONE, Ambiguous, Layout
-from workbench.io.datasets.patterns import Piece, pattern_of, pieces_of
+from workbench.io.datasets.files.patterns import Piece, pattern_of, pieces_of
 from workbench.io.datasets.roles import Survey
 from workbench.io.reading import loaded, survey_source
 from workbench.session.events import Event

@@ -12,7 +12,8 @@ from workbench.core.result import Result, blank_readings, readings_of
 from workbench.core.spec import Protocol
 from workbench.engine.evaluation.overlap import units_of
 from workbench.engine.evaluation.splits import require_classes
-from workbench.io.datasets.predictions import ClassOrder, predictions_for
+from workbench.io.datasets.sides.answer_columns import ClassOrder
+from workbench.io.datasets.sides.predictions import predictions_for
 
 
 def scored_predictions(dataset: Dataset, source: Any, class_order: ClassOrder = None) -> Result:

@@ -18,7 +18,7 @@ from workbench.engine.api import PipelineLike, pipeline_for
 from workbench.engine.explaining.explanation import compare
 from workbench.engine.explaining.subject import Subject
 from workbench.engine.pipelines.stages import Stages
-from workbench.io.datasets.signals import Signal, read_signal
+from workbench.io.datasets.rows.signals import Signal, read_signal
 from workbench.io.files import naming
 from workbench.io.pictures.decoding import is_page_file, read_picture
 from workbench.io.reading import dataset_of, read_dataset

@@ -93,7 +93,12 @@ class ImportDialog(QDialog):
         elif outlook.survey is None:
             self._say(outlook.problem.removeprefix(f"{preview.source}: "), "wrong")
         else:
-            notes = outlook.survey.contents.notes[:_MOST_NOTES]
+            skipped = (
+                [note for note in outlook.examples.notes if note.startswith("Skipped")]
+                if outlook.examples
+                else []
+            )
+            notes = list(dict.fromkeys([*outlook.survey.contents.notes, *skipped]))[:_MOST_NOTES]
             self._say("\n".join([outlook.summary, *notes]))
         for part in (self.doubts, self.path, self.heads, self.form):
             part.refresh()

@@ -16,14 +16,14 @@ class Doubts(QWidget):
     def __init__(self, preview: Preview) -> None:
         super().__init__()
         self._preview = preview
-        self._questions: list[str] = []
+        self._questions: list[str] = []  # each with its choices
         self._box = column()
         self.lists: list[QListWidget] = []
         self.setLayout(self._box)
 
     def refresh(self) -> None:
         doubts = self._preview.outlook.doubts
-        questions = [doubt.question.question for doubt in doubts]
+        questions = [str(doubt.question) for doubt in doubts]
         self.setVisible(bool(doubts))
         if questions == self._questions:
             return

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
 from workbench.core.labels import label_text
 from workbench.gui.theme import Theme
 from workbench.gui.views.widgets import tooltip
-from workbench.io.datasets.patterns import Piece
+from workbench.io.datasets.files.patterns import Piece
 from workbench.session.previewing import ROLES, Preview
 
 _COLOURS = {"label": "query", "group": "reference", "split": "right", "": "muted"}

@@ -6,7 +6,7 @@ import numpy as np
 
 import workbench_resources
 from workbench.core.dataset import Dataset
-from workbench.io.datasets.idx import read_idx
+from workbench.io.datasets.bulk.idx import read_idx
 from workbench.io.datasets.packing import arrays_in, unpacked
 from workbench.io.sources import entry_of, open_zip
 

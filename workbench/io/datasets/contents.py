@@ -40,6 +40,7 @@ class Contents:
     columns: Mapping[str, Column] = field(default_factory=dict)
     label_columns: tuple[str, ...] = ()  # those that could be the labels
     names: np.ndarray | None = None  # of the samples
+    paths: np.ndarray | None = None  # their files' names, with any train/ or test/ folder
     settled: Mapping[str, Any] = field(default_factory=dict)  # the layout's fields that were used
     assumed: tuple[str, ...] = ()  # phrases for the line that says how it was read
     notes: tuple[str, ...] = ()

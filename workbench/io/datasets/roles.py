@@ -1,7 +1,6 @@
 """Settles which columns are the labels, the groups and the split, and loads a set by that."""
 
 import re
-import unicodedata
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,9 +15,9 @@ from workbench.core.layout import AUTO, NONE, Ambiguous, Choice, Layout
 from workbench.core.samples import SampleStore
 from workbench.core.wording import counted, listed
 from workbench.io.datasets.contents import Contents, as_texts
-from workbench.io.datasets.naming import TEST, VALIDATION, part_of, without_part
+from workbench.io.datasets.naming import PARTS, TEST, VALIDATION, part_of, without_part
 from workbench.io.tables import vocabulary
-from workbench.io.tables.cells import MISSING, plain
+from workbench.io.tables.cells import MISSING, folded, plain
 from workbench.kinds import kind_named
 
 _INTEGER = re.compile(r"-?(0|[1-9]\d{0,17})", re.ASCII)
@@ -56,7 +55,7 @@ class Survey:
         for text, part in part_of_text.items():
             if self.split and not part:
                 message = f"the column `{self.split}` holds {text!r}, not train, val or test"
-                raise WorkbenchError(message)
+                raise WorkbenchError(f"{message}; to go without it, give --split-column none")
         tested = TEST if TEST in part_of_text.values() else VALIDATION
         return np.array([part_of_text[text] == tested for text in texts], bool)
 
@@ -190,7 +189,7 @@ def _holds_parts(values: np.ndarray) -> bool:
     if values.dtype.kind in "biuf" or not part_of(str(values[0])):
         return False
     parts = [part_of(text) for text in set(as_texts(values))]
-    return all(parts) and 1 < len(set(parts)) == len(parts)
+    return all(parts) and len(set(parts)) > 1 and len(parts) <= len(PARTS)
 
 
 def same_classes(first: np.ndarray, second: np.ndarray) -> bool:
@@ -226,9 +225,9 @@ def _stray_spellings(counts: dict[str, int]) -> list[str]:
     """Labels are kept as written, but `One.` beside `one` is more likely a slip than a class."""
     spellings: dict[str, Counter[str]] = {}
     for label, count in counts.items():
-        folded = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
-        if len(folded) > 1:
-            spellings.setdefault(folded, Counter())[label] = count
+        spelling = folded(label)
+        if len(spelling) > 1:
+            spellings.setdefault(spelling, Counter())[label] = count
     notes = []
     for alike in spellings.values():
         (usual, most), *others = alike.most_common()

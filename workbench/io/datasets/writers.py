@@ -19,11 +19,13 @@ from workbench.algorithms.parallel import parallel_map
 from workbench.core.columns import STANDARD_COLUMNS, unused_name
 from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
+from workbench.core.labels import label_text
+from workbench.io.datasets.files.label_tables import COLUMNS_FILE
+from workbench.io.datasets.files.picture_files import EXACT_MARK
+from workbench.io.datasets.files.sample_files import LABELS_FILE
 from workbench.io.datasets.naming import part_of
 from workbench.io.datasets.packing import write_npz
-from workbench.io.datasets.picture_files import EXACT_MARK
-from workbench.io.datasets.sample_files import COLUMNS_FILE, LABELS_FILE
-from workbench.io.datasets.sample_tables import STORED_SHAPE
+from workbench.io.datasets.rows.value_columns import STORED_SHAPE
 from workbench.io.files import naming, replacing
 from workbench.io.tables.cells import guarded
 from workbench.kinds import kind_named
@@ -81,8 +83,11 @@ def _write_table(dataset: Dataset, path: Path) -> None:
     kind = kind_named(dataset.kind)
     samples = kind.table_rows(dataset.samples)
     columns = {"label": dataset.texts.tolist(), **_facts(dataset)}
-    if (dataset.names != "").any():
-        columns["name"] = dataset.names.tolist()
+    names = dataset.names.tolist()
+    if any(names) and names not in (
+        [*map(label_text, cells)] for cells in _facts(dataset).values()
+    ):
+        columns["name"] = names
     if not kind.is_plain_in_rows(samples):
         columns[STORED_SHAPE] = ["x".join(map(str, sample.shape)) for sample in samples]
     longest = max(sample.size for sample in samples)

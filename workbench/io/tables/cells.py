@@ -42,6 +42,11 @@ def composed(text: str) -> str:
     return joined if len(joined) < len(text) else text
 
 
+def folded(label: str) -> str:
+    """The same for `One.` and `one`, which may be two spellings of a class."""
+    return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+
+
 def cleaned(text: str) -> str:
     """`6.0000` and ` 6` are `6`. Text that `guarded` wrote comes back exactly."""
     if text.startswith("'") and _needs_a_guard(text[1:]):

@@ -15,6 +15,8 @@ _COLUMNS_LOOKED_AT = 32
 _TYPED_SHARE = 0.9
 _MOST_TITLES = 5  # above a table that is all text
 _LEAST_COUNTED = 8
+_LEAST_LONG = 64  # cells; so many do not count up by chance
+_NUMBER_IN_A_NAME = re.compile(r"-?\d+([.,]\d+)?")
 
 
 class Top(NamedTuple):
@@ -54,18 +56,19 @@ def bulk_columns(names: Sequence[str]) -> list[list[int]]:
     """Each run of numbered columns, such as pixel0, pixel1…, in its order. The longest is first."""
     runs: dict[str, list[int]] = {}
     for place, name in enumerate(names):
-        stem = re.sub(r"\d+", "#", name.lower())
+        stem = _NUMBER_IN_A_NAME.sub("#", name.lower())
         if "#" in stem:
             runs.setdefault(stem, []).append(place)
-
-    def numbers_in(place: int) -> list[int]:
-        return [int(digits) for digits in re.findall(r"\d+", names[place])]
-
     ordered = []
-    for stem, run in runs.items():
-        has_decimals = "#.#" in stem or "#,#" in stem or stem.startswith("-")
-        ordered.append(run if has_decimals else sorted(run, key=numbers_in))
+    for run in runs.values():
+        is_measured = any(re.search(r"\d[.,]\d|-\d", names[place]) for place in run)
+        # Times and wavelengths stay as they stand. A count may have been sorted as text.
+        ordered.append(run if is_measured else sorted(run, key=lambda k: numbers_in(names[k])))
     return sorted(ordered, key=len, reverse=True)
+
+
+def numbers_in(name: str) -> list[int]:
+    return [int(digits) for digits in re.findall(r"\d{1,18}", name)]
 
 
 def _is_datum(row: Row, place: int) -> bool:
@@ -106,16 +109,35 @@ def _has_a_known_name(row: Row, probes: Sequence[Row]) -> bool:
 
 def _is_a_header_with_numbers(row: Row, probes: Sequence[Row]) -> bool:
     """As `label,1,10,2` is, and the 0, 1, 2… that pandas writes."""
-    counted = [int(cell) for cell in row if cell.isdecimal() and len(cell) < 9]
-    is_counting = bool(counted) and counted[0] < 2 and all(b == a + 1 for a, b in pairwise(counted))
-    if is_counting and len(counted) >= max(_LEAST_COUNTED, len(row) - 3):
+    others = [probe for probe in probes if probe != row]
+    numbers = _numbers_of(row)
+    steps = [after - before for before, after in pairwise(numbers)]
+    is_counting = steps.count(1) >= max(_LEAST_COUNTED - 1, len(row) - 4)
+    if is_counting and (0 in numbers[:2] or len(numbers) >= _LEAST_LONG):
         return True
-    cells_below = [cell for probe in probes if probe != row for cell in probe[1:]]
-    above_fractions = bool(cells_below) and not any(cell.isdecimal() for cell in cells_below)
-    if above_fractions and len(set(counted)) == len(list(filter(None, row))) > 1:
+    if row[0] == "" and numbers == list(range(len(row) - 1)):  # above an index
+        return all(probe[0] for probe in others)
+    if len(set(row)) < len(row):
+        return False
+    if len(row) >= _LEAST_LONG and "0.1" in row:  # what pandas makes of a first row of pixels
+        return all(cell.isdecimal() for probe in others for cell in probe)
+    is_a_scale = len(steps) >= _LEAST_COUNTED and (min(steps) > 0 or max(steps) < 0)
+    words = {place: cell for place, cell in enumerate(row) if cell and not is_number(cell)}
+    recur = any(
+        probe[place : place + 1] == [word] for probe in others for place, word in words.items()
+    )
+    if is_a_scale and words and others and not recur and not any(map(_is_monotonic, others)):
         return True
-    numbers = [cell for cell in row if is_number(cell)]
-    return len(set(numbers)) == len(numbers) and _has_a_known_name(row, probes)
+    return _has_a_known_name(row, probes)
+
+
+def _numbers_of(row: Row) -> list[float]:
+    return [float(cell.replace(",", ".").replace("−", "-")) for cell in row if is_number(cell)]
+
+
+def _is_monotonic(row: Row) -> bool:
+    numbers = _numbers_of(row)
+    return numbers in (sorted(numbers), sorted(numbers, reverse=True))
 
 
 def _has_units(row: Row, typed: Sequence[int]) -> bool:

@@ -11,15 +11,15 @@ from workbench.io.tables import workbooks
 if TYPE_CHECKING:
     from workbench.io.tables.table import Table
 
-TEXT_SUFFIXES = (".tsv", ".csv", ".txt", ".tab", ".dat", ".data", ".train", ".test")
-SUFFIXES = (*TEXT_SUFFIXES, ".parquet", *workbooks.SUFFIXES)
+TEXT_SUFFIXES = (".tsv", ".csv", ".txt", ".tab", ".dat", ".data", ".train", ".test", ".tra", ".tes")
+SUFFIXES = (*TEXT_SUFFIXES, ".parquet", ".jsonl", *workbooks.SUFFIXES)
 _PEEKED_BYTES = 1 << 18
 
 
 def read_table(entry: Entry) -> "Table":
     """Of a workbook, the one sheet that has a table."""
-    from workbench.io.tables.parquet import table_of_parquet
     from workbench.io.tables.text import table_of_text
+    from workbench.io.tables.typed import table_of_json_lines, table_of_parquet
 
     report("Reading the table")
     if entry.suffix in workbooks.SUFFIXES:
@@ -27,6 +27,8 @@ def read_table(entry: Entry) -> "Table":
     data = entry.read()
     if data.startswith(b"PAR1"):
         return table_of_parquet(data)
+    if entry.suffix == ".jsonl":
+        return table_of_json_lines(data)
     return table_of_text(text_of(data))
 
 
@@ -37,7 +39,9 @@ def peek_table(entry: Entry) -> "Table":
     head = entry.head(_PEEKED_BYTES)
     whole_lines = head.rpartition(b"\n")[0]
     is_long_text = len(head) == _PEEKED_BYTES and whole_lines.count(b"\n") > 2 and head.isascii()
-    return table_of_text(text_of(whole_lines)) if is_long_text else read_table(entry)
+    if is_long_text and entry.suffix != ".jsonl":
+        return table_of_text(text_of(whole_lines))
+    return read_table(entry)
 
 
 def table_of_frame(frame: Any) -> "Table":

@@ -1,7 +1,9 @@
 """A table whose columns can be read as text or as numbers."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +15,7 @@ from workbench.core.labels import label_text
 from workbench.io.tables.cells import MISSING, cleaned, is_amount, is_number, plain
 
 _PROBED_ROWS = 200
+_LIST_OF_NUMBERS = re.compile(r"\[\s*([-+.\de]+[\s,]+)+[-+.\de]+\s*\]|([-+.\de]+[ ,]+){15}")
 _MAYBE_THOUSANDS = r"^[-+]?[1-9]\d{0,2},\d{3}$"
 
 
@@ -25,6 +28,7 @@ class Table:
     has_header: bool
     lines: np.ndarray  # each row's line in the file, for messages
     passed_over: tuple[str, ...] = ()  # phrases, such as "2 lines above the table passed over"
+    has_a_bare_index: bool = False  # its first column has no head, as pandas leaves its index
     class_names: Mapping[str, Sequence[str]] = field(default_factory=dict)  # of coded columns
 
     @classmethod
@@ -47,19 +51,36 @@ class Table:
 
     def named(self, *names: str) -> list[int]:
         """The columns that have one of these names, in any case and spelling."""
-        return [place for place in self.places if plain(self.names[place]) in names]
+        return [place for place, name in enumerate(self._plain_names) if name in names]
+
+    @cached_property
+    def _plain_names(self) -> list[str]:
+        return list(map(plain, self.names))
 
     def take(self, rows: np.ndarray) -> "Table":
         return replace(self, frame=self.frame[rows], lines=self.lines[rows])
 
+    def with_its_first_row_as_header(self) -> "Table":
+        names = unique_names([self.texts(place)[0] for place in self.places], len(self.names))
+        return replace(self.take(np.arange(1, len(self))), names=names, has_header=True)
+
+    def first_cell(self, place: int) -> str:
+        cell = self.frame.to_series(place)[0]
+        return "" if cell is None else str(cell).strip()
+
     def is_nested(self, place: int) -> bool:
-        """Whether each cell is a list or a file, as Parquet allows."""
-        dtype = self.frame.to_series(place).dtype
-        return dtype.is_nested() or dtype == pl.Binary
+        """Whether each cell is a file or a list of numbers."""
+        column = self.frame.to_series(place)
+        if column.dtype == pl.String:
+            return bool(_LIST_OF_NUMBERS.match(column[0] or ""))
+        return column.dtype.is_nested() or column.dtype == pl.Binary
 
     def cells(self, place: int) -> list[Any]:
         """Of a nested column."""
-        return self.frame.to_series(place).to_list()
+        column = self.frame.to_series(place)
+        if column.dtype != pl.String:
+            return column.to_list()
+        return [cell and re.split(r"[\s,]+", cell.strip("[] \n")) for cell in column]
 
     def texts(self, place: int) -> np.ndarray:
         cells = self._cells(place).to_list()
@@ -138,12 +159,16 @@ class Table:
         return numbers
 
 
+def has_a_bare_index(header: Sequence[str]) -> bool:
+    return bool(header) and header[0].lower() in ("", "unnamed: 0")
+
+
 def unique_names(header: Sequence[str], width: int) -> tuple[str, ...]:
     """A name for each column. pandas leaves that of its index blank."""
     names: dict[str, None] = {}
     for place in range(width):
         name = header[place] if place < len(header) else ""
-        if place == 0 and header and plain(name) in ("", "unnamed0"):
+        if place == 0 and has_a_bare_index(header):
             name = "index"
         names[unused_name(name or f"column {place + 1}", names)] = None
     return tuple(names)

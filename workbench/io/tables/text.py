@@ -14,7 +14,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.wording import counted
 from workbench.io.tables.cells import cleaned, is_file_name, is_number
 from workbench.io.tables.headers import Row, bulk_columns, find_top, usual_width
-from workbench.io.tables.table import Table, unique_names
+from workbench.io.tables.table import Table, has_a_bare_index, unique_names
 
 _MARKS = ("\t", ";", "|", ",")  # if two serve alike, the earlier is the separator
 _SPACE = " "
@@ -44,21 +44,25 @@ def table_of_text(text: str) -> Table:
     top = find_top(rows, probes)
     if top.first == len(rows):
         raise WorkbenchError("it has a header but no rows")
-    if separator == "," and top.header is None and top.first:
-        _refuse_decimal_commas(rows[top.first - 1], probes, starts[top.first] + 1)
+    if separator == "," and top.header is None:
+        _refuse_decimal_commas(rows[: top.first], probes, starts[top.first] + 1)
     header = [] if top.header is None else [cleaned(name) for name in rows[top.header]]
-    table = _parsed(lines, starts[top.first], separator, header, usual_width(probes))
     passed_over = top.first - bool(header)
+    counted_names = [name for name in header if name.isdecimal()]
+    if len(set(counted_names)) < len(counted_names) >= len(header) - 1:
+        header = []  # two data frames side by side, which pandas numbers 0, 0, 1, 2…
+    table = _parsed(lines, starts[top.first], separator, header, usual_width(probes))
     if passed_over:
         phrase = f"{counted(passed_over, 'line')} above the rows passed over"
         table = replace(table, passed_over=(phrase,))
     return _without_a_total(_without_blanks(table, len(header)))
 
 
-def _refuse_decimal_commas(above: Row, probes: Sequence[Row], line: int) -> None:
-    """Under a single word, 1,5 may be one number or two."""
+def _refuse_decimal_commas(above: Sequence[Row], probes: Sequence[Row], line: int) -> None:
+    """Under a single word, or beside 1,05, the line 1,5 may be one number or two."""
     are_pairs = all(re.fullmatch(r"-?\d+(,\d+)?", ",".join(row)) for row in probes)
-    if are_pairs and len(above) == 1:
+    has_leading_zeros = any(re.fullmatch(r"0\d+", row[-1]) for row in probes if len(row) == 2)
+    if are_pairs and (has_leading_zeros or (above and len(above[-1]) == 1)):
         raise WorkbenchError(
             f"the comma in line {line} could be a decimal one; save with decimal points, "
             "or give both columns a name"
@@ -122,7 +126,13 @@ def _separator(probes: Sequence[str]) -> str:
     words = [line.split() for line in lines]
     # Beside the numbers there may be a label and, in a long line, one that the probe cut short.
     all_numbers = numbers_by(None) >= sum(max(2, len(row) - 1 - len(row) // 10) for row in words)
-    if all_numbers and numbers_by(None) > 1.25 * numbers_by(best):
+    # A list of numbers in one cell of a CSV file has spaces too, but far more of them than commas.
+    is_in_a_cell = (
+        best in marks
+        and best != "\t"
+        and any(4 * line.count(best) < len(row) for line, row in zip(lines, words))
+    )
+    if all_numbers and not is_in_a_cell and numbers_by(None) > 1.25 * numbers_by(best):
         return _SPACE
     lists_files = all(len(row) == 2 and is_file_name(row[0]) for row in words)
     return _SPACE if lists_files and not marks else best
@@ -154,7 +164,9 @@ def _parsed(lines: list[str], start: int, separator: str, header: Row, usual: in
     for schema in schemas:
         with suppress(pl.exceptions.PolarsError):
             frame = pl.read_csv(data, separator=separator, schema=schema)
-            return Table(frame, names, bool(header), start + 1 + np.arange(frame.height))
+            numbers = start + 1 + np.arange(frame.height)
+            is_indexed = has_a_bare_index(header)
+            return Table(frame, names, bool(header), numbers, has_a_bare_index=is_indexed)
     odd = next((k for k, line in enumerate(body) if line.count('"') % 2), 0)
     raise WorkbenchError(f"line {start + odd + 1} has a quotation mark that is out of place")
 

@@ -2,6 +2,8 @@
 
 import re
 
+from workbench.io.tables.cells import plain
+
 LABELS = (
     "label", "labels", "class", "target", "targets", "y", "digit", "character", "letter",
     "category", "classname", "classid", "classlabel", "labelname",
@@ -14,18 +16,30 @@ FILES = (
     "image", "imagepath", "imagename", "img",
 )  # fmt: skip
 NAMES = ("id", "name", "names", *FILES)
-NUMBERINGS = ("index", "imageid", "id")
-SERIES_IDS = ("id", "series", "seriesid", "sampleid", "signal", "signalid", "uniqueid", "name")
+PEOPLE = ("writer", "writers", "subject", "user", "participant", "author", "person")
+SERIES_IDS = ("series", "seriesid", "sequence", "sequenceid", "signalid", "uniqueid")
 
 PREDICTION = re.compile(
     r"(y|label|class|model)?(pred(s|icted|ictions?)?|hat|outputs?|guess)(labels?|class|y)?"
 )
 TIME = re.compile(
-    r"(t|ts|time|date|datetime|timestamps?|elapsed|seconds|secs?|ms|epoch|step|frame|year|month|day)"
-    r"(s|ms|us|µs|ns|secs?|seconds|min|h|utc)?"
+    r"(unix|elapsed)?(t|ts|time|date|datetime|timestamps?|elapsed|seconds|secs?|ms|epoch|step|frame"
+    r"|year|month|day)(s|ms|us|µs|ns|secs?|seconds|min|h|utc|elapsed)?"
 )
 
-_KNOWN = {*LABELS, *TRUTHS, *GROUPS, *SPLITS, *NAMES, *NUMBERINGS, "value", "writer"}
+_ID = re.compile(r"(^|[\W_])(id|idx|index|number|num|no|nr|key|row)\W*$|^(image|sample|row)id$")
+_KNOWN = {*LABELS, *TRUTHS, *GROUPS, *SPLITS, *NAMES, *PEOPLE, "value", "index", "imageid"}
+
+
+def is_id(name: str) -> bool:
+    """Such as `id`, `sample_id` and `rowIndex`. It takes the name as it was written."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    return bool(_ID.search(spaced)) and plain(name) not in LABELS
+
+
+def is_bookkeeping(name: str) -> bool:
+    """It says which sample a row is, or where that belongs. It takes the name as it was written."""
+    return plain(name) in (*GROUPS, *SPLITS, *NAMES, "index", "imageid")
 
 
 def is_known(name: str) -> bool:

@@ -12,7 +12,7 @@ from workbench.core import limits
 from workbench.core.errors import WorkbenchError
 from workbench.io.sources import Entry, open_zip
 
-SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+SUFFIXES = (".xlsx", ".xlsm", ".xls")
 _CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 

@@ -1,6 +1,7 @@
 """A signal in a file of its own: a step a row, a column for each channel, and perhaps a time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -19,7 +20,10 @@ from workbench.io.tables.reading import read_table
 if TYPE_CHECKING:
     from workbench.io.tables.table import Table
 
-_MOST_CHANNELS = 16  # of a table with no time column and fewer rows than columns
+MOST_CHANNELS = 16  # of a table with no time column and fewer rows than columns
+_COLUMNS_LOOKED_AT = 64
+_RAMP_TOLERANCE = 0.15  # of its usual step
+_RAMP_SHARE = 0.9  # of its steps
 _LEAST_RAMP = 8  # rows; a shorter column may rise evenly by chance
 
 
@@ -57,37 +61,59 @@ def is_one_signal(table: "Table") -> bool:
     """As against a set of samples, a row each."""
     if any(len(set(table.texts(place))) > 1 for place in _label_columns(table)):
         return False
-    return len(table) == 1 or len(table.names) <= _MOST_CHANNELS or bool(time_columns(table))
+    return len(table) == 1 or len(table.names) <= MOST_CHANNELS or bool(time_columns(table))
 
 
-def signal_of(table: "Table", besides: Sequence[int] = ()) -> Signal:
-    """The columns `besides` are no channels."""
+class SignalColumns(NamedTuple):
+    times: list[int]
+    channels: list[int]
+    assumed: tuple[str, ...]
+
+
+def signal_of(table: "Table") -> Signal:
     limits.require_within(len(table), limits.SERIES_LENGTH, "points in a series")
+    columns = signal_columns(table)
+    if len(table) == 1 and not columns.times:
+        whole, gaps = filled(table.numbers(columns.channels).astype(np.float64).T)
+        return Signal(whole, gaps=gaps)
+    if not columns.times and len(columns.channels) > max(MOST_CHANNELS, len(table)):
+        raise WorkbenchError(f"it seems to hold {len(table)} series; name one, as in FILE#0")
+    return next(signals_of(table, columns, [slice(None)]))
+
+
+def signal_columns(table: "Table", besides: Sequence[int] = ()) -> SignalColumns:
+    """The columns `besides` are no channels."""
     times = time_columns(table)
-    no_channels = {*times, *besides, *_label_columns(table), *table.named("index")}
-    channels = [place for place in table.places if place not in no_channels]
-    passed_over = [table.names[place] for place in channels if not table.is_of_amounts(place)]
-    channels = [place for place in channels if table.is_of_amounts(place)]
+    ids = [place for place in table.places if vocabulary.is_id(table.names[place])]
+    known = {*times, *besides, *_label_columns(table), *table.named("index")}
+    others = [place for place in table.places if place not in known]
+    no_values = {*ids, *table.named(*vocabulary.PEOPLE)}
+    channels = [place for place in others if place not in no_values and table.is_of_amounts(place)]
+    passed_over = [table.names[place] for place in others if place not in channels]
     if not channels:
         raise WorkbenchError("it has no column of values; for a set's sample, write FILE#N")
-    values = table.numbers(channels).astype(np.float64)
-    if len(table) == 1 and not times:
-        whole, gaps = filled(values.T)
-        return Signal(whole, gaps=gaps)
-    if not times and len(channels) > max(_MOST_CHANNELS, len(table)):
-        raise WorkbenchError(f"it seems to hold {len(table)} series; name one, as in FILE#0")
-    if not times and len(channels) > 1 and _is_a_ramp(values[:, 0]):
+    if not times and len(channels) > 1 and _is_a_ramp(table.numbers(channels[:1])[:, 0]):
         times = [channels.pop(0)]
-        values = values[:, 1:]
-    whole, gaps = _whole(table, times, values) if times else filled(values)
-    names = tuple(table.names[place] for place in channels)
-    assumed = [f"values from {listed(names)}"] if len(table.names) > 1 else []
+    assumed = []
+    if len(table.names) > 1 and len(table) > 1:
+        assumed.append(f"values from {listed([table.names[place] for place in channels])}")
     if times:
         assumed.append(f"times from {listed([table.names[place] for place in times])}")
     if passed_over:
         assumed.append(f"{listed(passed_over)} passed over")
-    assumed += table.passed_over
-    return Signal(whole, names if table.has_header else (), gaps, tuple(assumed))
+    return SignalColumns(times, channels, (*assumed, *table.passed_over))
+
+
+def signals_of(
+    table: "Table", columns: SignalColumns, rows_of_each: Iterable[slice | list[int]]
+) -> Iterator[Signal]:
+    """The table is parsed once, however many signals it holds."""
+    values = table.numbers(columns.channels).astype(np.float64)
+    readings = _times_in(table, columns.times)
+    names = tuple(table.names[place] for place in columns.channels) if table.has_header else ()
+    for rows in rows_of_each:
+        whole, gaps = made_whole([times[rows] for times in readings], values[rows])
+        yield Signal(whole, names, gaps, columns.assumed)
 
 
 def _label_columns(table: "Table") -> list[int]:
@@ -98,7 +124,7 @@ def _label_columns(table: "Table") -> list[int]:
 def time_columns(table: "Table") -> list[int]:
     """Those with a time's name, and those that hold dates."""
     found = []
-    for place in table.places[: _MOST_CHANNELS * 4]:
+    for place in table.places[:_COLUMNS_LOOKED_AT]:
         if vocabulary.TIME.fullmatch(plain(table.names[place])):
             found.append(place)
         elif not (table.is_nested(place) or table.is_numeric(place)):
@@ -109,53 +135,49 @@ def time_columns(table: "Table") -> list[int]:
 
 
 def _is_a_ramp(values: np.ndarray) -> bool:
-    steps = np.diff(values)
+    steps = np.diff(values.astype(np.float64))
     if len(values) < _LEAST_RAMP or not steps.min() > 0:
         return False
-    return bool(np.mean(np.isclose(steps, np.median(steps), rtol=0.15)) >= 0.9)
+    return bool(np.mean(np.isclose(steps, np.median(steps), rtol=_RAMP_TOLERANCE)) >= _RAMP_SHARE)
 
 
-def _whole(table: "Table", times: list[int], values: np.ndarray) -> tuple[np.ndarray, int]:
-    """Of several time columns, dates and times of day count, and else the first that never repeats."""
-    dated = [place for place in times if not table.is_numeric(place)]
-    if dated:
-        dates_first = sorted(dated, key=lambda place: ":" in table.texts(place)[0][:3])
-        date, *rest = (table.texts(place) for place in dates_first)
-        has_a_clock_apart = bool(rest) and ":" not in date[0] and ":" in rest[0][0][:3]
-        stamps = date + " " + rest[0] if has_a_clock_apart else date
-        return whole_by_dates(stamps.tolist(), values)
-    numbers = table.numbers(times).astype(np.float64)
-    if np.isnan(numbers).any():
-        row, column = np.argwhere(np.isnan(numbers))[0]
-        raise WorkbenchError(f"{table.where(row, times[column])} has no time")
-    best = max(numbers.T, key=lambda column: len(np.unique(column)))
-    if len(times) > 1 and len(np.unique(best)) < len(best):  # such as a year and a month
-        return filled(values)
-    return _by_times(best, values)
-
-
-def whole_by_dates(
-    stamps: list[str], values: np.ndarray, is_in_order: bool = True
-) -> tuple[np.ndarray, int]:
-    """Day first and month first may both fit. Then the one that keeps the rows in order counts."""
+def _times_in(table: "Table", places: list[int]) -> list[np.ndarray]:
+    """Each way to read the times. Dates count before numbers, and of those the finest."""
     from workbench.io.tables.times import seconds_of
 
-    readings = seconds_of(stamps)
-    if is_in_order:
-        readings = [times for times in readings if _is_monotonic(times)] or readings
+    dated = [place for place in places if not table.is_numeric(place)]
+    if dated:
+        clocks = [place for place in dated if ":" in table.first_cell(place)[:3]]
+        dates = [place for place in dated if place not in clocks]
+        stamps = table.texts((dates or clocks)[0])
+        if dates and clocks and ":" not in stamps[0]:
+            stamps = stamps + " " + table.texts(clocks[0])
+        return seconds_of(stamps.tolist())
+    if not places:
+        return []
+    numbers = table.numbers(places).astype(np.float64)
+    if np.isnan(numbers).any():
+        row, column = np.argwhere(np.isnan(numbers))[0]
+        raise WorkbenchError(f"{table.where(row, places[column])} has no time")
+    if table.named("month", "day") and len(places) > 1:  # a date in pieces, so go by the rows
+        return []
+    return [max(numbers.T, key=lambda column: len(np.unique(column)))]
+
+
+def made_whole(readings: Sequence[np.ndarray], values: np.ndarray) -> tuple[np.ndarray, int]:
+    """Dates may fit with the day or the month first. What keeps the rows in order then counts."""
+    if not readings:
+        return filled(values)
+    readings = [times for times in readings if _is_monotonic(times)] or readings
     if len(readings) == 1:
         return _by_times(readings[0], values)
-    results = []
+    wholes = []
     for times in readings:
-        try:
-            results.append(_by_times(times, values))
-        except WorkbenchError:
-            continue
-    if not results or any(not np.array_equal(whole, results[0][0]) for whole, _ in results):
-        raise WorkbenchError(
-            f"dates such as {stamps[-1]} could have the day or the month first; write 2024-01-31"
-        )
-    return results[0]
+        with suppress(WorkbenchError):
+            wholes.append(_by_times(times, values))
+    if not wholes or any(not np.array_equal(whole, wholes[0][0]) for whole, _ in wholes):
+        raise WorkbenchError("its dates could have the day or the month first; write 2024-01-31")
+    return wholes[0]
 
 
 def _is_monotonic(times: np.ndarray) -> bool:
@@ -164,6 +186,8 @@ def _is_monotonic(times: np.ndarray) -> bool:
 
 
 def _by_times(times: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, int]:
+    if (np.diff(times) > 0).all():
+        return evened(times, values)
     if len(np.unique(times)) == len(times):
         order = np.argsort(times)
         return evened(times[order], values[order])

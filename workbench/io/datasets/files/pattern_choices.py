@@ -11,7 +11,7 @@ import numpy as np
 from workbench.core.layout import Ambiguous, Choice
 from workbench.core.wording import counted
 from workbench.io.datasets.contents import LABEL
-from workbench.io.datasets.patterns import Pattern, Piece, pattern_of, pieces_of
+from workbench.io.datasets.files.patterns import Pattern, Piece, pattern_of, pieces_of
 from workbench.io.datasets.roles import classes_text, same_classes
 
 UNLABELLED = "**/*"
@@ -19,6 +19,9 @@ BY_FOLDER = "{label}/**/*"
 _GROUP = "group"
 _MOST_WORDS = 6  # of a file's name that are tried
 _LEAST_MATCHED = 0.9
+_OF_A_PERSON = re.compile(
+    r"(writer|subject|user|person|participant|batch|fold)[ _-]?\d", re.IGNORECASE
+)
 _DIGITS = set("0123456789")
 _PLAIN_LABEL = re.compile(r"\D+|\d{1,3}")  # unlike a date, or such as "page12"
 
@@ -48,7 +51,7 @@ def only_pattern(paths: Sequence[str], known_classes: Collection[str]) -> str:
     deepest_usual = _usual_depth(nested) if nested else 0
     if len({path.rpartition("/")[0] for path in nested}) > 1:
         return _by_folders(nested, deepest_usual)
-    if folders and (folders <= set(known_classes) or len(min(folders)) == 1):
+    if folders and (folders <= set(known_classes) or all(len(folder) == 1 for folder in folders)):
         return "{label}/*" if deepest_usual == 1 else BY_FOLDER
     return _by_names(nested if 2 * len(nested) > len(paths) else [p for p in paths if "/" not in p])
 
@@ -75,6 +78,8 @@ def _suffix(paths: Sequence[str]) -> str:
 
 def _by_folders(paths: Sequence[str], depth: int) -> str:
     usual = [path for path in paths if path.count("/") == depth]
+    if depth == 1 and all(_OF_A_PERSON.match(path) for path in usual):
+        _ask_if_the_folders_are_groups(usual)
     if depth == 1:
         return "{label}/*" if len(usual) == len(paths) else BY_FOLDER
     levels = list(zip(*(path.split("/")[:-1] for path in usual)))
@@ -101,6 +106,15 @@ def _by_folders(paths: Sequence[str], depth: int) -> str:
     raise Ambiguous("its folders are nested, and several levels could be the classes", choices)
 
 
+def _ask_if_the_folders_are_groups(paths: Sequence[str]) -> None:
+    """With folders such as writer3, the labels may be in the names."""
+    by_name = _readings_of_names(paths)
+    if by_name:
+        patterns = [f"{{group}}/{reading.pattern.partition('/')[2]}" for reading in by_name]
+        choices = [_reading(pattern, paths).choice for pattern in [*patterns, "{label}/*"]]
+        raise Ambiguous("its folders or a part of the files' names could be the label", choices)
+
+
 def _last_word_recurs(paths: Sequence[str]) -> bool:
     """As the number of the writer does in 0709_01.png and 0710_01.png."""
     endings = [re.search(r"[_\-. ]([^_\-. /]+)\.\w+$", path) for path in paths]
@@ -108,22 +122,27 @@ def _last_word_recurs(paths: Sequence[str]) -> bool:
     return all(endings) and 1 < len(words) <= len(paths) / 4
 
 
-def _by_names(paths: Sequence[str]) -> str:
-    """Files that lie in one folder may have their labels in their names."""
+def _readings_of_names(paths: Sequence[str]) -> list[_Reading]:
     pieces = pieces_of(paths[0])
     words = [place for place, piece in enumerate(pieces) if piece.after != "/"]
     if len(words) < 2:
-        return UNLABELLED
-    spans = [words[:-1], *([word] for word in words[:_MOST_WORDS]), words[-1:]]
-    spans.insert(len(spans) if len(words) > 2 else 0, spans.pop(0))
+        return []
+    spans = [[word] for word in words[:_MOST_WORDS]]
+    if len(words) <= _MOST_WORDS:
+        spans.append(words[:-1])  # as in CAP_A_7.png
     readings: list[_Reading] = []
-    for span in spans if len(words) <= _MOST_WORDS else spans[:2]:
+    for span in spans if len(words) <= _MOST_WORDS else spans[:1]:
         reading = _reading(pattern_of(_marked(pieces, label=span), _suffix(paths)), paths)
         is_new = not any(same_classes(reading.labels, other.labels) for other in readings)
         is_matched = np.mean(reading.labels != "") >= _LEAST_MATCHED
         if is_new and is_matched and 1 < len(reading.classes) <= len(paths) / 2:
             readings.append(reading)
-    readings = [reading for reading in readings if not _is_a_counter(reading, readings)]
+    return [reading for reading in readings if not _is_a_counter(reading, readings)]
+
+
+def _by_names(paths: Sequence[str]) -> str:
+    """Files that lie in one folder may have their labels in their names."""
+    readings = _readings_of_names(paths)
     if not readings:
         return UNLABELLED
     if len(readings) == 1 and _is_plainly_of_classes(readings[0]):

@@ -14,7 +14,7 @@ from workbench.core.progress import report
 from workbench.core.wording import counted
 from workbench.io.datasets.arrays import array_contents
 from workbench.io.datasets.contents import LABEL, Column, Contents, named_as_labels
-from workbench.io.datasets.signals import whole_by_dates
+from workbench.io.datasets.rows.signals import made_whole
 from workbench.io.files import naming, text_of
 from workbench.io.sources import Entry
 from workbench.io.tables.cells import cleaned, is_number
@@ -123,7 +123,9 @@ def _stamped(channels: Sequence[str]) -> tuple[np.ndarray, int]:
             raise WorkbenchError("it has two values for one time")
         values[rows, place] = _floats([value.replace("?", "nan") for _, value in channel])
     if not all(map(is_number, stamps)):
-        return whole_by_dates(stamps, values, is_in_order=False)
+        from workbench.io.tables.times import seconds_of
+
+        return made_whole(seconds_of(stamps), values)
     times, order = np.unique(_floats(stamps), return_index=True)
     return evened(times, values[order])
 

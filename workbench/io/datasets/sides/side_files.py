@@ -1,6 +1,7 @@
 """Labels and other columns that come in an array or a table of their own."""
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -8,17 +9,25 @@ import numpy as np
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.wording import counted, listed
-from workbench.io.datasets.array_files import holds_arrays, read_arrays
 from workbench.io.datasets.arrays import is_one_hot
+from workbench.io.datasets.bulk.array_files import holds_arrays, read_arrays
+from workbench.io.datasets.bulk.idx import idx_shape, read_idx
 from workbench.io.datasets.contents import LABEL, Column, Contents, as_texts, named_as_labels
-from workbench.io.datasets.idx import idx_shape, read_idx
-from workbench.io.datasets.joining import NO_SAMPLE, Join, file_column, join_by_name, join_by_number
 from workbench.io.datasets.naming import says_labels
-from workbench.io.datasets.sample_tables import columns_of, one_hot_column
+from workbench.io.datasets.rows.table_columns import columns_of, one_hot_column
+from workbench.io.datasets.sides.joining import (
+    NO_SAMPLE,
+    Join,
+    counts_the_rows,
+    file_column,
+    join_by_key,
+    join_by_name,
+    join_by_number,
+)
 from workbench.io.files import naming
 from workbench.io.sources import Entry, entry_of
 from workbench.io.tables import vocabulary
-from workbench.io.tables.cells import plain
+from workbench.io.tables.cells import is_file_name
 from workbench.io.tables.reading import read_table
 
 if TYPE_CHECKING:
@@ -27,7 +36,6 @@ if TYPE_CHECKING:
 _QMNIST_COLUMNS = (
     LABEL, "nist_series", "writer", "writer_digit", "nist_class", "nist_index", "duplicate", "unused",
 )  # fmt: skip
-_NEVER_LABELS = (*vocabulary.GROUPS, *vocabulary.SPLITS, *vocabulary.NAMES, *vocabulary.NUMBERINGS)
 _ROWS_LISTED = 20
 
 
@@ -63,8 +71,8 @@ def _side_in(entry: Entry, contents: Contents) -> Side:
     elif holds_arrays(entry):
         arrays = read_arrays(entry)
     else:
-        table = read_table(entry)
-        return table_side(table, join_to(table, contents), contents.count, entry.name)
+        table, join = join_to(read_table(entry), contents)
+        return table_side(table, join, contents.count, entry.name)
     fitting = {name: array for name, array in arrays.items() if fits(array, contents.count)}
     if not fitting:
         shapes = listed([str(array.shape) for array in arrays.values()])
@@ -79,18 +87,45 @@ def _side_in(entry: Entry, contents: Contents) -> Side:
     return Side(columns, tuple(label for name in named for label in labels[name]))
 
 
-def join_to(table: "Table", contents: Contents) -> Join:
-    join = None if contents.names is None else join_by_name(table, contents.names.tolist())
-    if join:
-        return join
+def join_to(table: "Table", contents: Contents) -> tuple["Table", Join]:
+    """The table comes back too, since the count of its rows may show that it has a header."""
+    everyone = np.arange(contents.count)
+    table = with_any_header(table, [contents.count])
+    paths = contents.names if contents.paths is None else contents.paths
+    names = [] if paths is None else paths.tolist()
+    columns = {name: column.values for name, column in contents.columns.items()}
+    join = join_by_name(table, names) or join_by_key(table, columns, everyone)
     files = file_column(table)
-    if contents.example_path and files is not None:
+    if join is None and contents.example_path and files is not None:
         raise WorkbenchError(f"its names, such as {table.texts(files)[0]!r}, are not the samples'")
-    if len(table) != contents.count:
+    if join is None and len(table) != contents.count:
         raise WorkbenchError(
             f"it has {len(table):,} rows, but there are {contents.count:,} samples"
         )
-    return join_by_number(table, np.arange(contents.count))
+    is_shared = join is not None
+    join = join or join_by_number(table, everyone, names)
+    is_moved = len(table) == contents.count and (join.positions != everyone).any()
+    if (
+        join.key == 0
+        and table.has_a_bare_index
+        and is_moved
+        and (not is_shared or counts_the_rows(table, 0))
+    ):
+        raise WorkbenchError(
+            "its rows could be in the samples' order, or in that of its first column, which has no "
+            "name; remove that column, or head it `index` to go by it"
+        )
+    return table, join
+
+
+def with_any_header(table: "Table", counts: Collection[int]) -> "Table":
+    """pandas heads columns 0, 1, 2…, which only a row too many tells from data."""
+    if table.has_header or len(table) in counts or len(table) - 1 not in counts:
+        return table
+    first = [table.first_cell(place) for place in table.places]
+    if not all(cell.isdecimal() for cell in first) or len(set(first)) < len(first):
+        return table
+    return table.with_its_first_row_as_header() if len(first) > 1 or first == ["0"] else table
 
 
 def table_side(table: "Table", join: Join, count: int, file: str) -> Side:
@@ -98,13 +133,13 @@ def table_side(table: "Table", join: Join, count: int, file: str) -> Side:
     columns = columns_of(table, places, of=file)
     labels = named_as_labels(list(columns))
     if not labels:
-        free = [p for p in places if plain(table.names[p]) not in _NEVER_LABELS]
-        free = [place for place in free if place != file_column(table)]
-        if len(free) > 1 and not table.has_header and _counts_up(table.texts(free[0])):
+        files = file_column(table)
+        free = [p for p in places if p != files and not vocabulary.is_bookkeeping(table.names[p])]
+        if len(free) > 1 and not table.has_header and counts_the_rows(table, free[0]):
             free.pop(0)
         labels = tuple(table.names[place] for place in free)
         if one_hot := one_hot_column(table, free):
-            columns = {name: column for name, column in columns.items() if name not in labels}
+            columns = {name: columns[name] for name in sorted(columns.keys() - labels)}
             columns[LABEL] = one_hot
             labels = (LABEL,)
     joined = join.positions != NO_SAMPLE
@@ -116,12 +151,9 @@ def table_side(table: "Table", join: Join, count: int, file: str) -> Side:
     if join.key is not None and not joined.all():
         lost = table.texts(join.key)[~joined].tolist()
         rows = counted(len(lost), "row")
-        notes.append(f"{file} has {rows} with no file: {listed(lost, _ROWS_LISTED)}.")
+        what = "file" if is_file_name(lost[0]) else "sample"
+        notes.append(f"{file} has {rows} with no {what}: {listed(lost, _ROWS_LISTED)}.")
     return Side(columns, labels, tuple(notes))
-
-
-def _counts_up(texts: np.ndarray) -> bool:
-    return texts.tolist() == list(map(str, range(len(texts))))
 
 
 def fits(array: np.ndarray, count: int) -> bool:

@@ -4,16 +4,23 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from workbench.core.errors import WorkbenchError
-from workbench.io.datasets import array_files, series_files
 from workbench.io.datasets.arrays import is_one_hot
+from workbench.io.datasets.bulk import array_files, series_files
+from workbench.io.datasets.bulk.idx import idx_shape, read_idx
 from workbench.io.datasets.contents import Contents, contents_of
-from workbench.io.datasets.idx import idx_shape, read_idx
-from workbench.io.datasets.naming import base_name, part_of, says_labels, says_samples
+from workbench.io.datasets.naming import (
+    base_name,
+    part_of,
+    says_labels,
+    says_predictions,
+    says_samples,
+    without_part,
+)
 from workbench.io.datasets.packing import MARK, unpacked
 from workbench.io.files import naming
 from workbench.io.sources import Entry
@@ -39,6 +46,10 @@ class Holder:
     has_samples: bool  # and not labels or other columns
     is_table: bool = False
     is_ours: bool = False  # the workbench wrote it
+
+    def table(self) -> "Table":
+        """Of one that `is_table`."""
+        return cast("Table", self.read())
 
     @property
     def member(self) -> str:
@@ -84,12 +95,14 @@ def _sheets(entry: Entry) -> list[Holder]:
 def _table(entry: Entry, name: str = "") -> Holder:
     read = cache(partial(tables.read_table, entry))
     name = base_name(name or entry.name)
-    has_samples = not (says_labels(name) and _is_narrow(read())) and not _says_columns(name)
+    is_of_classes = says_labels(name) or says_predictions(name)
+    has_samples = not (is_of_classes and _is_narrow(read())) and not _says_columns(name)
     return Holder(entry.name, entry, read, has_samples, is_table=True)
 
 
 def _says_columns(name: str) -> bool:
-    return plain(name.partition(".")[0]) in (*vocabulary.GROUPS, *vocabulary.SPLITS)
+    usual = (*vocabulary.GROUPS, *vocabulary.SPLITS, *vocabulary.PEOPLE)
+    return plain(without_part(name.partition(".")[0])) in usual
 
 
 def _is_narrow(table: "Table") -> bool:
@@ -115,11 +128,15 @@ def _arrays(entry: Entry) -> list[Holder]:
 
 def _has_samples(array: np.ndarray, name: str) -> bool:
     if array.dtype == object:  # MATLAB's cells and HDF5's rows of several lengths
-        return array.ndim == 1 and isinstance(array[0], np.ndarray)
+        return (
+            array.ndim == 1 and array.size > 0 and all(isinstance(row, np.ndarray) for row in array)
+        )
     if array.ndim < 2 or array.dtype.kind not in "biuf":
         return False
     if array.ndim > 2:
         return True
+    if says_predictions(name):
+        return False
     if 1 in array.shape:
         return says_samples(name) and not says_labels(name) and len(array) == 1
     return not says_labels(name) and (says_samples(name) or not is_one_hot(array))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from workbench.algorithms.ink import dark_border_share, grey_of, has_even_paper, ink_of
+from workbench.algorithms.ink import dark_border_share, grey_of, has_even_paper, inks_of
 from workbench.algorithms.parallel import chunks, parallel_map
 from workbench.core import limits
 from workbench.core.errors import WorkbenchError, describe
@@ -23,7 +23,9 @@ EXACT_MARK = ("Glyph Workbench", "ink")
 _MARK_BYTES = "\0".join(EXACT_MARK).encode()
 _LARGEST_SIDE = 512  # no pipeline looks closer
 _SMALL_PIXELS = 128 * 128
-_AT_ONCE = 16
+_LEAST_AT_ONCE = 16
+_PIXELS_AT_ONCE = 1 << 19
+_CLEAR_BORDER = 0.4  # from a half, in the share of a border that is dark
 _LOOKED_AT = 40  # pictures that show what the set's paper is like
 _LEAST_PAPER = 0.02  # of a bold glyph in a set that was drawn on even paper
 
@@ -50,22 +52,29 @@ def _load(files: Sequence[Entry], positions: np.ndarray) -> Loaded:
     skipped: dict[int, str] = {}
 
     def read(part: slice) -> None:
-        for row in range(part.start, part.stop):
-            report("Reading pictures", row, len(positions))
-            file = files[positions[row]]
+        is_grey = np.zeros(part.stop - part.start, bool)  # in the block, and not yet ink
+        for row, position in enumerate(positions[part].tolist(), part.start):
+            file = files[position]
             try:
-                ink = _ink(file, habits)
+                grey, is_ours = _grey(file)
             except (WorkbenchError, OSError) as error:
-                skipped[int(positions[row])] = f"Skipped {file.name}: {describe(error)}"
+                skipped[position] = f"Skipped {file.name}: {describe(error)}"
                 continue
-            if ink.shape == habits.shape:
-                block[row] = ink
+            if grey.shape == habits.shape:
+                block[row] = 255 - grey if is_ours else grey
+                is_grey[row - part.start] = not is_ours
             else:
-                odd_sized[row] = ink
+                odd_sized[row] = 255 - grey if is_ours else _inks(grey[None], habits)[0]
+        if is_grey.any():
+            block[part][is_grey] = _inks(block[part][is_grey], habits)
 
-    # Small pictures spend their time in Python, where threads only get in each other's way.
-    at_once = _AT_ONCE if habits.pixels > _SMALL_PIXELS else len(positions)
-    parallel_map(read, chunks(len(positions), at_once))
+    parts = chunks(len(positions), max(_LEAST_AT_ONCE, _PIXELS_AT_ONCE // max(habits.pixels, 1)))
+    if habits.pixels > _SMALL_PIXELS:
+        parallel_map(read, parts, "Reading pictures")
+    else:  # these spend their time in Python, where threads only get in each other's way
+        for part in parts:
+            report("Reading pictures", part.start, len(positions))
+            read(part)
     if not (odd_sized or skipped):
         return Loaded(block)
     rows = [row for row, position in enumerate(positions) if position not in skipped]
@@ -97,7 +106,7 @@ def _habits_of(files: Sequence[Entry]) -> _Habits:
 def _grey(file: Entry) -> tuple[np.ndarray, bool]:
     """And whether the workbench wrote it."""
     with file.open() as stream:
-        data = stream.read(limits.TABLE_BYTES)
+        data = stream.read()
     grey = grey_of(decoded(data))
     is_ours = _MARK_BYTES in data[:200]
     shrink = _LARGEST_SIDE / max(grey.shape)
@@ -107,12 +116,10 @@ def _grey(file: Entry) -> tuple[np.ndarray, bool]:
     return grey, is_ours
 
 
-def _ink(file: Entry, habits: _Habits) -> np.ndarray:
-    grey, is_ours = _grey(file)
-    if is_ours:
-        return 255 - grey
-    share = float(dark_border_share(grey))
-    light_ink = habits.light_ink if abs(share - 0.5) < 0.4 else share > 0.5
+def _inks(greys: np.ndarray, habits: _Habits) -> np.ndarray:
+    """Of [picture, row, column]."""
+    shares = dark_border_share(greys)
+    light_inks = np.where(np.abs(shares - 0.5) < _CLEAR_BORDER, habits.light_ink, shares > 0.5)
     if habits.even_paper:
-        return ink_of(grey, light_ink, _LEAST_PAPER)
-    return ink_of(grey, light_ink)
+        return inks_of(greys, light_inks, _LEAST_PAPER)
+    return inks_of(greys, light_inks)

@@ -2,43 +2,43 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from fnmatch import fnmatchcase
 
 import numpy as np
 
 from workbench.core.errors import WorkbenchError
-from workbench.core.layout import AUTO, NONE, Ambiguous, Choice, Layout
+from workbench.core.layout import NONE, Layout
 from workbench.core.wording import listed
-from workbench.io.datasets import emnist
 from workbench.io.datasets.arrays import array_contents
+from workbench.io.datasets.bulk import emnist
+from workbench.io.datasets.bulk.choosing import chosen_holders
+from workbench.io.datasets.bulk.holders import Holder
 from workbench.io.datasets.contents import LABEL, SPLIT, Column, Contents, one_after_another
-from workbench.io.datasets.holders import SUFFIXES, Holder, seems_to_hold_samples
+from workbench.io.datasets.files.patterns import Pattern
 from workbench.io.datasets.naming import (
-    PARTS,
     TRAIN,
     base_name,
     distance,
-    family_of,
-    says_samples,
+    says_predictions,
     stem_of,
     without_part,
 )
-from workbench.io.datasets.sample_tables import table_contents
-from workbench.io.datasets.side_files import Side, array_side, fits, join_to, table_side
+from workbench.io.datasets.rows.sample_tables import table_contents
+from workbench.io.datasets.sides.side_files import Side, array_side, fits, join_to, table_side
 from workbench.io.files import naming
 from workbench.io.sources import Entry
 from workbench.io.tables import vocabulary
 from workbench.io.tables.cells import plain
-
-_NO_LABELS = (*vocabulary.GROUPS, *vocabulary.SPLITS, *vocabulary.NAMES, "writers", "index")
 
 
 def bulk_contents(
     holders: Sequence[Holder], files: Sequence[Entry], layout: Layout
 ) -> tuple[Contents, list[Holder]]:
     """The contents, and the holders that they came from."""
-    chosen, selector = _chosen([holder for holder in holders if holder.has_samples], layout)
+    if layout.pattern:
+        return _by_pattern(holders, layout)
+    chosen, selector = chosen_holders([holder for holder in holders if holder.has_samples], layout)
     sides = [holder for holder in holders if not holder.has_samples]
+    sides = [side for side in sides if side.member or not says_predictions(base_name(side.name))]
     parts = []
     used = list(chosen)
     for holder in chosen:
@@ -80,115 +80,51 @@ def _partless(sides: Sequence[Holder], holder: Holder, holders: Sequence[Holder]
     return [side for side in sides if not side.part] if is_alone or holder.part == TRAIN else []
 
 
-def _chosen(candidates: list[Holder], layout: Layout) -> tuple[list[Holder], str]:
-    """The holders of one set, part by part; and what selects them, if there are others."""
-    if layout.samples:
-        matching = [holder for holder in candidates if _is_selected(holder, layout.samples)]
-        if not matching and not all(holder.entry.suffix == ".parquet" for holder in candidates):
-            names = listed([holder.name for holder in candidates])
-            raise WorkbenchError(f"nothing is called {layout.samples!r}; it has {names}")
-        candidates = matching or candidates
-    candidates = _in_one_format(candidates)
-    if len(candidates) > 1:
-        candidates = [
-            holder for holder in candidates if seems_to_hold_samples(holder)
-        ] or candidates
-    candidates = [
-        holder for holder in candidates if not _has_a_better_name_beside(holder, candidates)
-    ]
-    parts = [holder.part for holder in candidates]
-    if TRAIN in parts and len(set(parts) - {""}) > 1:
-        # Beside a split set, the rest is extras. A file that has its own split says nothing of others.
-        files = {holder.entry for holder in candidates if holder.part}
-        is_apart = len(files) == 1
-        candidates = [h for h in candidates if h.part or (is_apart and h.entry not in files)]
-    parts = [holder.part for holder in candidates]
-    if len(parts) == 1 or (all(parts) and len(set(parts)) == len(parts)):
-        return _in_order(candidates), ""
-    families: dict[str, list[Holder]] = {}
-    for holder in _in_order(candidates):
-        families.setdefault(family_of(holder.name), []).append(holder)
-    main = _main_family(list(families))
-    if main:
-        return families[main], main if len(families) > 1 else ""
-    choices = [
-        Choice(listed([holder.name for holder in family], 3), {"samples": name})
-        for name, family in families.items()
-    ]
-    raise Ambiguous("it holds several data sets", choices)
-
-
-def _is_selected(holder: Holder, wanted: str) -> bool:
-    pattern = wanted.replace("[", "[[]")
-    forms = (pattern, f"*/{pattern}", f"{pattern}/*", f"*/{pattern}/*")
-    return any(fnmatchcase(holder.name, form) for form in forms)
-
-
-def _in_one_format(holders: list[Holder]) -> list[Holder]:
-    """Of X.ts and X.tsv, or of a file and its gzipped copy, one is enough."""
-
-    def rank(holder: Holder) -> int:
-        suffix = holder.entry.suffix
-        return SUFFIXES.index(suffix) if suffix in SUFFIXES else len(SUFFIXES)
-
-    best: dict[tuple[str, str, str], Holder] = {}
-    for holder in sorted(holders, key=rank):
-        best.setdefault((stem_of(holder.entry.name), holder.member, holder.part), holder)
-    return [holder for holder in holders if holder in best.values()]
-
-
-def _has_a_better_name_beside(holder: Holder, others: Sequence[Holder]) -> bool:
-    """In one file, `images` are the samples sooner than `boxes` are."""
-    if not holder.member or says_samples(base_name(holder.name)):
-        return False
-    beside = [
-        other for other in others if other.entry == holder.entry and other.part == holder.part
-    ]
-    return any(says_samples(base_name(other.name)) for other in beside)
-
-
-def _in_order(holders: list[Holder]) -> list[Holder]:
-    return sorted(holders, key=lambda holder: (*PARTS, "").index(holder.part))
-
-
-def _main_family(families: list[str]) -> str | None:
-    """The UCR archive puts X_eq_TRAIN and XDimension1_TRAIN beside X_TRAIN."""
-    if len(families) == 1:
-        return families[0]
-    for family in families:
-        name, mark, _ = family.partition("_*.")
-        is_of_the_archive = mark and family.endswith((".ts", ".tsv", ".arff", ".txt"))
-        others = [other for other in families if other != family]
-        if is_of_the_archive and all(other.startswith(name) for other in others):
-            return family
-    return None
-
-
 def _part(holder: Holder, sides: list[Holder], layout: Layout) -> tuple[Contents, list[Holder]]:
-    """One holder's samples, with the columns that lie beside them."""
+    """One holder's samples, with the columns that lie beside them. Labels of its own count first."""
     found = holder.read()
     if isinstance(found, Contents):
         contents = found
     elif isinstance(found, np.ndarray):
         contents = array_contents(_samples_first(found, holder, sides), layout)
     else:
-        has_labels_apart = layout.labels or any(_could_label(side, len(found)) for side in sides)
-        if has_labels_apart and layout.label_column == AUTO:
-            layout = layout.changed(label_column=NONE)  # so that no end column is taken for them
-        contents = table_contents(found, holder.name, layout)
-        if layout.label_column == NONE:
-            named = [name for name in contents.label_columns if plain(name) in vocabulary.LABELS]
-            contents = replace(contents, label_columns=tuple(named))
-    if contents.label_columns:
+        has_labels_apart = bool(layout.labels) or any(
+            _could_label(side, len(found)) for side in sides
+        )
+        contents = table_contents(found, holder.name, layout, has_labels_apart)
+    if contents.label_columns or layout.labels:
         sides = [side for side in sides if not side.says_labels]
     return _with_sides(contents, holder, sides, layout)
+
+
+def _by_pattern(holders: Sequence[Holder], layout: Layout) -> tuple[Contents, list[Holder]]:
+    """Each file's name gives the label, or other columns, of all the samples in it."""
+    pattern = Pattern(layout.pattern)
+    holders = [holder for holder in holders if holder.has_samples]
+    matched, fields = pattern.columns([holder.name for holder in holders])
+    if not matched.any():
+        raise WorkbenchError(f"the pattern {pattern.text!r} fits no file; one is {holders[0].name}")
+    used = []
+    parts = []
+    for place in np.flatnonzero(matched):
+        holder = holders[place]
+        with naming(holder.entry.name):
+            contents, _ = _part(holder, [], layout.changed(labels=holder.name))
+        origin = f"the pattern {pattern.text}"
+        columns = {
+            name: Column(np.full(contents.count, texts[place], object), origin)
+            for name, texts in fields.items()
+        }
+        parts.append(contents.with_columns(columns, [LABEL] if LABEL in fields else []))
+        used.append(holder)
+    return one_after_another(parts), used
 
 
 def _could_label(side: Holder, count: int) -> bool:
     found = side.read()
     if isinstance(found, np.ndarray):
         return side.says_labels and fits(found, count)
-    return side.says_labels and not isinstance(found, Contents) and len(found) == count
+    return side.says_labels and not isinstance(found, Contents) and len(found) in (count, count + 1)
 
 
 def _samples_first(array: np.ndarray, holder: Holder, sides: Sequence[Holder]) -> np.ndarray:
@@ -217,7 +153,7 @@ def _with_sides(
         except WorkbenchError as error:
             misfits.append((side, str(error)))
     named = [side for side in fitting if side.says_labels]
-    labelling = named or [side for side in fitting if plain(_column_name(side)) not in _NO_LABELS]
+    labelling = named or [side for side in fitting if _may_be_labels(_column_name(side))]
     if contents.label_columns:
         labelling = []
     nearest = min((distance(side.name, holder.name) for side in labelling), default=0)
@@ -235,21 +171,27 @@ def _with_sides(
     )
     wants_labels = not (contents.label_columns or layout.labels or layout.label_column == NONE)
     for side, problem in misfits if wants_labels else ():
-        if side.says_labels and distance(side.entry.name, holder.entry.name) == 0:
+        is_surely_its_own = distance(side.entry.name, holder.entry.name) == 0
+        if side.says_labels and is_surely_its_own:
             raise WorkbenchError(f"{problem}; to go without labels, give --label-column none")
         if side.says_labels:
             contents = contents.noting(f"Passed over {problem}.")
     return _with_names(contents), attached
 
 
+def _may_be_labels(name: str) -> bool:
+    is_known = vocabulary.is_bookkeeping(name) or plain(name) in vocabulary.PEOPLE
+    return not (is_known or says_predictions(name))
+
+
 def _side_of(side: Holder, contents: Contents) -> Side:
     found = side.read()
     assert not isinstance(found, Contents)
     if not isinstance(found, np.ndarray):
-        table = found
-        if len(table.names) == 1 and not table.has_header:
+        table, join = join_to(found, contents)
+        if table.names in (("column 1",), ("0",)):
             table = replace(table, names=(_column_name(side),))
-        return table_side(table, join_to(table, contents), contents.count, side.name)
+        return table_side(table, join, contents.count, side.name)
     if not fits(found, contents.count):
         raise WorkbenchError(
             f"it has shape {found.shape}, but there are {contents.count:,} samples"

@@ -90,5 +90,5 @@ def _flattened(structure: dict[str, Any], prefix: str) -> Iterator[tuple[str, np
         if isinstance(value, dict):
             yield from _flattened(value, f"{prefix}{name}/")
         elif isinstance(value, np.ndarray) and value.size:
-            is_text = isinstance(value.flat[0], str)
+            is_text = value.dtype.kind in "OU" and all(isinstance(cell, str) for cell in value.flat)
             yield prefix + name, np.char.strip(value.astype(str)) if is_text else value

@@ -1,0 +1,1 @@
+"""Sets whose samples lie together, in arrays, tables or files of series."""

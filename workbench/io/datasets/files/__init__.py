@@ -1,0 +1,1 @@
+"""Sets that have a file for each sample."""

@@ -1,0 +1,1 @@
+"""Labels, other columns and predictions that come apart from their samples."""
