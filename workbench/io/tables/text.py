@@ -10,7 +10,9 @@ from itertools import islice
 import numpy as np
 import polars as pl
 
+from workbench.algorithms.parallel import chunks
 from workbench.core.errors import WorkbenchError
+from workbench.core.progress import report
 from workbench.core.wording import counted
 from workbench.io.tables.cells import cleaned, is_file_name, is_number
 from workbench.io.tables.headers import Row, bulk_columns, find_top, usual_width
@@ -21,6 +23,7 @@ _SPACE = " "
 _TOP_ROWS = 60
 _PROBES = 24
 _PROBED_LENGTH = 400  # of a line, while the separator is sought
+_CHARACTERS_AT_ONCE = 1 << 24
 _LEAST_BULK = 16
 _BETWEEN_NUMBERS = re.compile(r"\d[\t;|] ?[-−]?\d")
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
@@ -154,7 +157,6 @@ def _parsed(lines: list[str], start: int, separator: str, header: Row, usual: in
     width = max(len(header), usual, 1 + max(line.count(separator) for line in body))
     names = unique_names(header, width)
     keys = [f"c{place}" for place in range(width)]
-    data = "\n".join([separator.join(keys), *body, ""]).encode()
     as_text = dict.fromkeys(keys, pl.String())
     schemas: list[dict[str, pl.DataType]] = [dict(as_text)]
     runs = bulk_columns(names)
@@ -163,12 +165,25 @@ def _parsed(lines: list[str], start: int, separator: str, header: Row, usual: in
         schemas[:0] = [as_text | dict.fromkeys(bulk, dtype) for dtype in (pl.UInt8(), pl.Float64())]
     for schema in schemas:
         with suppress(pl.exceptions.PolarsError):
-            frame = pl.read_csv(data, separator=separator, schema=schema)
+            frame = pl.concat(_frames(body, separator, schema))
             numbers = start + 1 + np.arange(frame.height)
             is_indexed = has_a_bare_index(header)
             return Table(frame, names, bool(header), numbers, has_a_bare_index=is_indexed)
     odd = next((k for k, line in enumerate(body) if line.count('"') % 2), 0)
     raise WorkbenchError(f"line {start + odd + 1} has a quotation mark that is out of place")
+
+
+def _frames(
+    lines: list[str], separator: str, schema: dict[str, pl.DataType]
+) -> Iterator[pl.DataFrame]:
+    """In pieces, so that a large table shows progress and is not copied whole."""
+    at_once = max(1, _CHARACTERS_AT_ONCE // len(lines[-1]))
+    if any(line.count('"') % 2 for line in lines if '"' in line):  # a cell spans lines
+        at_once = len(lines)
+    for part in chunks(len(lines), at_once):
+        report("Reading the table", part.start, len(lines))
+        data = "\n".join([separator.join(schema), *lines[part], ""]).encode()
+        yield pl.read_csv(data, separator=separator, schema=schema)
 
 
 def _without_blanks(table: Table, named: int) -> Table:
