@@ -293,3 +293,23 @@ def test_predictions_or_plots_beside_a_table_change_nothing(tmp_path, few):
     assert same(load(tmp_path / "train.csv"), few)
     relabelled = load(tmp_path / "train.csv", labels=tmp_path / "predicted_labels.csv")
     assert (relabelled.classes, relabelled.samples.shape) == (("0",), (12, 28, 28))
+
+
+def test_rows_that_all_count_up_have_no_header(tmp_path):
+    rows = [["ab"[k % 2], *range(k, k + 70)] for k in range(4)]
+    assert len(load(write_rows(tmp_path / "t.csv", rows))) == 4
+
+
+def test_series_that_all_start_at_0_keep_that_point_beside_their_labels(tmp_path):
+    write_rows(tmp_path / "X.csv", [[0, *walk] for walk in WALKS])
+    write_rows(tmp_path / "y.csv", zip(KINDS))
+    data = load(tmp_path)
+    assert (data.samples.shape, data.texts.tolist()) == ((20, 31, 1), KINDS)
+
+
+def test_a_column_of_boxes_beside_the_values_is_not_the_samples(tmp_path):
+    columns = {f"v{k}": WALKS[:, k] for k in range(30)}
+    frame = pl.DataFrame({"label": KINDS, "box": [[1, 2, 3, 4]] * 20, **columns})
+    frame.write_parquet(tmp_path / "t.parquet")
+    data = load(tmp_path / "t.parquet")
+    assert (is_the_walks(data), data.columns["box"][0]) == (True, "[1, 2, 3, 4]")

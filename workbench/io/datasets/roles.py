@@ -59,6 +59,11 @@ class Survey:
         tested = TEST if TEST in part_of_text.values() else VALIDATION
         return np.array([part_of_text[text] == tested for text in texts], bool)
 
+    def check(self) -> None:
+        """Too many classes, or a split that makes no sense, are refused before any loading."""
+        self.class_counts  # noqa: B018
+        self.test  # noqa: B018
+
     def load(self, positions: np.ndarray | None = None) -> Dataset:
         """All the samples, or those at some ascending positions."""
         contents = self.contents
@@ -143,7 +148,7 @@ def survey_of(contents: Contents, asked: Layout) -> Survey:
     named = {key: name for key, name in roles.items() if name and _needs_saying(key, name)}
     layout = asked.changed(**{**named, **contents.settled})
     survey = Survey(contents, layout, label, group, split)
-    _ = survey.class_counts, survey.test  # what is wrong with these is said before any loading
+    survey.check()
     return survey
 
 

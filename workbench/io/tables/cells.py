@@ -17,6 +17,11 @@ def is_number(text: str) -> bool:
     return bool(_NUMBER.fullmatch(text))
 
 
+def is_whole(text: str) -> bool:
+    """Of text that was `cleaned`."""
+    return text.removeprefix("-").isdecimal()
+
+
 def is_amount(text: str) -> bool:
     """A number, or one with a unit, brackets or grouped digits, which is refused as a value."""
     return is_number(text) or bool(_AMOUNT.fullmatch(text))

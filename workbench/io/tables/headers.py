@@ -112,9 +112,8 @@ def _is_a_header_with_numbers(row: Row, probes: Sequence[Row]) -> bool:
     others = [probe for probe in probes if probe != row]
     numbers = _numbers_of(row)
     steps = [after - before for before, after in pairwise(numbers)]
-    is_counting = steps.count(1) >= max(_LEAST_COUNTED - 1, len(row) - 4)
-    if is_counting and (0 in numbers[:2] or len(numbers) >= _LEAST_LONG):
-        return True
+    if _is_counting(row) and not any(map(_is_counting, others)):
+        return 0 in numbers[:2] or len(numbers) >= _LEAST_LONG or _has_a_known_name(row, probes)
     if row[0] == "" and numbers == list(range(len(row) - 1)):  # above an index
         return all(probe[0] for probe in others)
     if len(set(row)) < len(row):
@@ -133,6 +132,11 @@ def _is_a_header_with_numbers(row: Row, probes: Sequence[Row]) -> bool:
 
 def _numbers_of(row: Row) -> list[float]:
     return [float(cell.replace(",", ".").replace("−", "-")) for cell in row if is_number(cell)]
+
+
+def _is_counting(row: Row) -> bool:
+    steps = [after - before for before, after in pairwise(_numbers_of(row))]
+    return steps.count(1) >= max(_LEAST_COUNTED - 1, len(row) - 4)
 
 
 def _is_monotonic(row: Row) -> bool:

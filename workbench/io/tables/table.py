@@ -131,7 +131,10 @@ class Table:
         return f"line {self.lines[row]}, column {place + 1}"
 
     def _cells(self, place: int, step: int = 1) -> pl.Series:
-        return self.frame.to_series(place).gather_every(step).cast(pl.String).fill_null("")
+        column = self.frame.to_series(place).gather_every(step)
+        if column.dtype.is_nested() or column.dtype == pl.Binary:
+            return pl.Series(list(map(label_text, column.to_list())), dtype=pl.String)
+        return column.cast(pl.String).fill_null("")
 
     def _parsed(self, places: Sequence[int]) -> pl.Series:
         """The columns end to end. An error names the first cell that is in doubt."""

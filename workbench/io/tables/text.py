@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
+from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -18,12 +19,15 @@ from workbench.io.tables.cells import cleaned, is_file_name, is_number
 from workbench.io.tables.headers import Row, bulk_columns, find_top, usual_width
 from workbench.io.tables.table import Table, has_a_bare_index, unique_names
 
+Item = TypeVar("Item")
+
 _MARKS = ("\t", ";", "|", ",")  # if two serve alike, the earlier is the separator
 _SPACE = " "
 _TOP_ROWS = 60
 _PROBES = 24
 _PROBED_LENGTH = 400  # of a line, while the separator is sought
 _CHARACTERS_AT_ONCE = 1 << 24
+_MORE_BY_SPACES = 1.25  # times the numbers that the best mark yields
 _LEAST_BULK = 16
 _BETWEEN_NUMBERS = re.compile(r"\d[\t;|] ?[-−]?\d")
 _SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
@@ -51,8 +55,7 @@ def table_of_text(text: str) -> Table:
         _refuse_decimal_commas(rows[: top.first], probes, starts[top.first] + 1)
     header = [] if top.header is None else [cleaned(name) for name in rows[top.header]]
     passed_over = top.first - bool(header)
-    counted_names = [name for name in header if name.isdecimal()]
-    if len(set(counted_names)) < len(counted_names) >= len(header) - 1:
+    if all(name.isdecimal() for name in header[1:]) and len(set(header)) < len(header):
         header = []  # two data frames side by side, which pandas numbers 0, 0, 1, 2…
     table = _parsed(lines, starts[top.first], separator, header, usual_width(probes))
     if passed_over:
@@ -89,7 +92,7 @@ def _is_empty(line: str) -> bool:
     return not line.strip(" \t\r,;\x1a")
 
 
-def _spread(items: Sequence) -> list:
+def _spread(items: Sequence[Item]) -> list[Item]:
     """Some lines or rows from all over, but not from the top, where titles are."""
     below = items[min(len(items) // 2, _TOP_ROWS // 6) :]
     return list(below[:: max(1, len(below) // _PROBES)])
@@ -130,12 +133,9 @@ def _separator(probes: Sequence[str]) -> str:
     # Beside the numbers there may be a label and, in a long line, one that the probe cut short.
     all_numbers = numbers_by(None) >= sum(max(2, len(row) - 1 - len(row) // 10) for row in words)
     # A list of numbers in one cell of a CSV file has spaces too, but far more of them than commas.
-    is_in_a_cell = (
-        best in marks
-        and best != "\t"
-        and any(4 * line.count(best) < len(row) for line, row in zip(lines, words))
-    )
-    if all_numbers and not is_in_a_cell and numbers_by(None) > 1.25 * numbers_by(best):
+    is_seldom = any(4 * line.count(best) < len(row) for line, row in zip(lines, words))
+    is_in_a_cell = best in marks and best != "\t" and is_seldom
+    if all_numbers and not is_in_a_cell and numbers_by(None) > _MORE_BY_SPACES * numbers_by(best):
         return _SPACE
     lists_files = all(len(row) == 2 and is_file_name(row[0]) for row in words)
     return _SPACE if lists_files and not marks else best

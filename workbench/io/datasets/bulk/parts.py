@@ -82,19 +82,22 @@ def _partless(sides: Sequence[Holder], holder: Holder, holders: Sequence[Holder]
 
 def _part(holder: Holder, sides: list[Holder], layout: Layout) -> tuple[Contents, list[Holder]]:
     """One holder's samples, with the columns that lie beside them. Labels of its own count first."""
-    found = holder.read()
-    if isinstance(found, Contents):
-        contents = found
-    elif isinstance(found, np.ndarray):
-        contents = array_contents(_samples_first(found, holder, sides), layout)
-    else:
-        has_labels_apart = bool(layout.labels) or any(
-            _could_label(side, len(found)) for side in sides
-        )
-        contents = table_contents(found, holder.name, layout, has_labels_apart)
+    contents = _samples_in(holder, sides, layout, has_labels_apart=bool(layout.labels))
     if contents.label_columns or layout.labels:
         sides = [side for side in sides if not side.says_labels]
     return _with_sides(contents, holder, sides, layout)
+
+
+def _samples_in(
+    holder: Holder, sides: Sequence[Holder], layout: Layout, has_labels_apart: bool
+) -> Contents:
+    found = holder.read()
+    if isinstance(found, Contents):
+        return found
+    if isinstance(found, np.ndarray):
+        return array_contents(_samples_first(found, holder, sides), layout)
+    has_labels_beside = any(_could_label(side, len(found)) for side in sides)
+    return table_contents(found, holder.name, layout, has_labels_apart or has_labels_beside)
 
 
 def _by_pattern(holders: Sequence[Holder], layout: Layout) -> tuple[Contents, list[Holder]]:
@@ -109,7 +112,7 @@ def _by_pattern(holders: Sequence[Holder], layout: Layout) -> tuple[Contents, li
     for place in np.flatnonzero(matched):
         holder = holders[place]
         with naming(holder.entry.name):
-            contents, _ = _part(holder, [], layout.changed(labels=holder.name))
+            contents = _samples_in(holder, [], layout, has_labels_apart=LABEL in fields)
         origin = f"the pattern {pattern.text}"
         columns = {
             name: Column(np.full(contents.count, texts[place], object), origin)
@@ -134,9 +137,8 @@ def _samples_first(array: np.ndarray, holder: Holder, sides: Sequence[Holder]) -
     if is_first == is_last:
         is_stacked = array.ndim > 2 and first == array.shape[1] != last
         is_coloured = array.ndim == 4 and array.shape[2] in (1, 3) and last > 4
-        is_last = is_stacked and (
-            is_coloured or (holder.entry.suffix == ".mat" and array.ndim == 3)
-        )
+        is_grey = array.ndim == 3 and holder.entry.suffix == ".mat"
+        is_last = is_stacked and (is_coloured or is_grey)
     return np.moveaxis(array, -1, 0) if is_last else array
 
 

@@ -1,7 +1,6 @@
 """A table of samples: one in each row, one in each cell of a column, or a step of one in each row."""
 
 import io
-from contextlib import nullcontext
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -35,13 +34,20 @@ _LEAST_WIDE = 8  # columns of values; a table with fewer and a time column has a
 def table_contents(table: "Table", name: str, layout: Layout, has_labels_apart: bool) -> Contents:
     """`name` is that of its file."""
     nested = [place for place in table.places if table.is_nested(place)]
-    if nested and not has_our_columns(table):
+    if _has_a_run_of_values(table):
+        contents = wide_contents(table, name, layout, has_labels_apart)
+    elif nested:
         contents = _nested_contents(table, nested, layout)
     elif (key := _series_key(table)) is not None:
         contents = _long_contents(table, key)
     else:
         contents = wide_contents(table, name, layout, has_labels_apart)
     return contents.assuming(*table.passed_over)
+
+
+def _has_a_run_of_values(table: "Table") -> bool:
+    runs = bulk_columns(table.names) if table.has_header else []
+    return has_our_columns(table) or any(len(run) >= _LEAST_WIDE for run in runs)
 
 
 def _nested_contents(table: "Table", nested: list[int], layout: Layout) -> Contents:
@@ -75,9 +81,6 @@ def _picture_in(cell: bytes | dict[str, Any], row: int) -> Entry:
 
 def _series_key(table: "Table") -> int | None:
     """If a row is one step of a series, the column that tells the series apart."""
-    runs = bulk_columns(table.names) if table.has_header else []
-    if has_our_columns(table) or (runs and len(runs[0]) >= _LEAST_WIDE):
-        return None
     times = time_columns(table)
     keys = table.named(*vocabulary.SERIES_IDS)
     if times:
@@ -122,7 +125,7 @@ def _long_contents(table: "Table", key: int) -> Contents:
     wholes = []
     for done, name in enumerate(rows_of):
         report("Reading series", done, len(rows_of))
-        with naming(f"series {name}") if done else nullcontext():
+        with naming(f"series {name}"):
             signal = next(signals)
         wholes.append((signal.values, signal.gaps))
     contents = series_contents(wholes).assuming(*signal.assumed)

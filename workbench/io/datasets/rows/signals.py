@@ -111,9 +111,12 @@ def signals_of(
     values = table.numbers(columns.channels).astype(np.float64)
     readings = _times_in(table, columns.times)
     names = tuple(table.names[place] for place in columns.channels) if table.has_header else ()
-    for rows in rows_of_each:
+
+    def signal_in(rows: slice | list[int]) -> Signal:
         whole, gaps = made_whole([times[rows] for times in readings], values[rows])
-        yield Signal(whole, names, gaps, columns.assumed)
+        return Signal(whole, names, gaps, columns.assumed)
+
+    return map(signal_in, rows_of_each)
 
 
 def _label_columns(table: "Table") -> list[int]:

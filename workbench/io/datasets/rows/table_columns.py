@@ -15,7 +15,7 @@ from workbench.io.datasets.contents import (
 )
 from workbench.io.datasets.naming import part_of
 from workbench.io.tables import vocabulary
-from workbench.io.tables.cells import cleaned, is_number, plain
+from workbench.io.tables.cells import cleaned, is_number, is_whole, plain
 
 if TYPE_CHECKING:
     from workbench.io.tables.table import Table
@@ -74,9 +74,9 @@ def possible_labels(table: "Table", places: Sequence[int]) -> tuple[str, ...]:
     if named := named_as_labels([table.names[place] for place in places]):
         return named
     possible = []
-    for place in places:
+    for place in [place for place in places if not table.is_nested(place)]:
         cells = set(table.texts(place))
-        is_measured = any(is_number(cell) and not cell.lstrip("-").isdecimal() for cell in cells)
+        is_measured = any(is_number(cell) and not is_whole(cell) for cell in cells)
         is_of_words = all(cell.isalpha() or len(cell) == 1 for cell in cells)
         is_of_classes = len(cells) > 1 and (len(cells) < len(table) or is_of_words)
         is_of_parts = all(map(part_of, cells))

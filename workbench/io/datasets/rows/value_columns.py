@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from workbench.core.layout import AUTO, NONE, Ambiguous, Choice, Layout
 from workbench.io.datasets.roles import classes_text
 from workbench.io.tables import vocabulary
-from workbench.io.tables.cells import MISSING, cleaned, is_number, plain
+from workbench.io.tables.cells import MISSING, cleaned, is_number, is_whole, plain
 from workbench.io.tables.headers import bulk_columns, numbers_in
 from workbench.kinds import KINDS, SERIES
 from workbench.kinds.pictures import is_square
@@ -77,9 +77,8 @@ def _channels_of_a_grid(table: "Table", run: list[int]) -> list[list[int]]:
     """In names such as ch1_t0, the number that takes only a few values is the channel."""
     names = [table.names[place] for place in run]
     numbers = list(map(numbers_in, names))
-    if any(len(pair) != 2 for pair in numbers) or any(
-        re.search(r"\d[.,]\d", name) for name in names
-    ):
+    has_decimals = any(re.search(r"\d[.,]\d", name) for name in names)
+    if has_decimals or any(len(pair) != 2 for pair in numbers):
         return [run]
     counts = [len(set(axis)) for axis in zip(*numbers)]
     if counts[0] * counts[1] != len(run) or counts[0] == counts[1] or min(counts) > _MOST_CHANNELS:
@@ -118,8 +117,7 @@ def _begins_with_an_index(table: "Table", values: Sequence[int], layout: Layout)
         return counts_up
     if len(table) <= _MOST_DIGITS or layout.label_column == "first":
         return False
-    ends = (table.texts(values[1]), table.texts(values[-1]))
-    may_have_labels = any(all(cell.lstrip("-").isdecimal() for cell in end) for end in ends)
+    may_have_labels = any(all(map(is_whole, table.texts(end))) for end in (values[1], values[-1]))
     if layout.label_column == AUTO and (is_square(len(values) - 1) or not may_have_labels):
         no_labels = Choice("an index, and no labels", {"label_column": NONE})
         labels = Choice(classes_text(cells), {"label_column": "first"})
@@ -132,24 +130,15 @@ def _without_whole_ends(table: "Table", values: list[int]) -> list[int]:
 
     def is_whole_and_varied(place: int) -> bool:
         cells = set(map(cleaned, table.probe(place)))
-        return len(cells) > 1 and all(cell.lstrip("-").isdecimal() for cell in cells)
+        return len(cells) > 1 and all(map(is_whole, cells))
 
-    if (
-        not values
-        or is_square(len(values))
-        or is_square(len(values) - 1)
-        or len(table) <= _MOST_DIGITS
-    ):
+    is_a_picture = is_square(len(values)) or is_square(len(values) - 1)
+    if is_a_picture or len(table) <= _MOST_DIGITS:
         return values
-    first = list(takewhile(is_whole_and_varied, values[:_MOST_WHOLE_AT_AN_END]))
-    last = list(takewhile(is_whole_and_varied, values[: -_MOST_WHOLE_AT_AN_END - 1 : -1]))
-    between = values[len(first) : len(values) - len(last)]
-    if (
-        len(first) + len(last) < 2
-        or not between
-        or _MOST_WHOLE_AT_AN_END in (len(first), len(last))
-    ):
+    first = len(list(takewhile(is_whole_and_varied, values[:_MOST_WHOLE_AT_AN_END])))
+    last = len(list(takewhile(is_whole_and_varied, values[::-1][:_MOST_WHOLE_AT_AN_END])))
+    between = values[first : len(values) - last]
+    if first + last < 2 or not between or _MOST_WHOLE_AT_AN_END in (first, last):
         return values
     middle = table.probe(between[len(between) // 2])
-    has_fractions = not all(cleaned(cell).lstrip("-").isdecimal() for cell in middle)
-    return between if has_fractions else values
+    return values if all(is_whole(cleaned(cell)) for cell in middle) else between

@@ -47,9 +47,10 @@ def wide_contents(table: "Table", name: str, layout: Layout, has_labels_apart: b
     is_ucr = bool(_UCR_NAME.search(name))
     if is_ucr and layout.kind == AUTO:
         layout = layout.changed(kind=SERIES.name)
-    channels = (
-        [list(table.places)] if is_ucr and not table.has_header else value_columns(table, layout)
-    )
+    if is_ucr and not table.has_header:
+        channels = [list(table.places)]
+    else:
+        channels = value_columns(table, layout)
     if not channels[0]:
         raise WorkbenchError("it is not a table with a row of numbers for each sample")
     rest = sorted(set(table.places).difference(*channels))
@@ -65,20 +66,18 @@ def wide_contents(table: "Table", name: str, layout: Layout, has_labels_apart: b
         ends = sorted([*channels[0], *(place for place in rest if _may_be_labels(table, place))])
         end = ends[0 if choice == "first" else -1]
     elif choice == AUTO and not (labels or one_hot) and len(channels) == 1:
-        end = (
-            channels[0][0]
-            if is_ucr
-            else _end_with_labels(table, channels[0], layout, has_labels_apart)
-        )
+        end = channels[0][0]
+        if not is_ucr:
+            end = _end_with_labels(table, channels[0], layout, has_labels_apart)
     settled = {}
     if end is not None:
-        if end in channels[0]:
-            settled["label_column"] = "first" if end == channels[0][0] else "last"
+        if end == channels[0][-1]:
+            settled["label_column"] = "last"
+        elif end == channels[0][0] and (end == 0 or table.has_header):  # and not after an index
+            settled["label_column"] = "first"
         channels = [[place for place in run if place != end] for run in channels]
         rest = sorted({*rest, end})
         labels = (table.names[end],)
-        if end == 1 and not table.has_header and choice == AUTO:  # "first" would be the index
-            settled = {}
     contents = _samples(table, channels, layout).assuming(**settled)
     rest = [place for place in rest if table.names[place] != STORED_SHAPE]
     contents = with_the_rest(contents, table, rest, labels)
@@ -122,8 +121,10 @@ def _end_with_labels(
         present = ~np.isnan(cells)
         if present.mean() > _LEAST_FILLED and (cells[present] == np.round(cells[present])).all():
             jumps[end] = np.nan_to_num(np.abs(cells - neighbours)).mean()
-    if has_labels_apart and len(jumps) == 2 and not is_square(len(values) - 1):
-        return None  # whole numbers throughout, then
+    if has_labels_apart and not is_square(len(values) - 1):
+        is_constant = all(len(set(table.texts(end))) == 1 for end in jumps)
+        if is_constant or len(jumps) == 2:  # as where all start at 0, or all values are whole
+            return None
     ranked = sorted(jumps, key=lambda end: -jumps[end])
     if len(ranked) < 2 or jumps[ranked[0]] > _JUMP * jumps[ranked[1]]:
         return ranked[0] if ranked else None

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 NO_SAMPLE = -1
 _FIRST_NUMBER = {"imageid": 1, "index": 0}
 _MOST_BY_CHANCE = 10  # rows; so few may be one sample of each digit
+_LEAST_NAMED = 0.9  # of a column of files
 _LAST_NUMBER = re.compile(r"(\d{1,17})\D*$")
 
 
@@ -107,7 +108,7 @@ def file_column(table: "Table") -> int | None:
     for place in table.places:
         if not table.is_nested(place) and is_file_name(table.first_cell(place)):
             cells = table.probe(place)
-            if sum(map(is_file_name, cells)) > 0.9 * len(cells):
+            if sum(map(is_file_name, cells)) > _LEAST_NAMED * len(cells):
                 return place
     return None
 
@@ -147,19 +148,17 @@ def _key_column(table: "Table", names: Sequence[str], besides: Collection[int]) 
         is_named_so = name in vocabulary.NAMES or place in ids
         if place in besides or table.is_nested(place) or table.names[place] in labels:
             continue
-        if is_named_so or not table.is_numeric(place):
-            keys = {_stem(_parts(text)[-1]) for text in table.texts(place)}
-            found = len(keys & stems)
-            if found < len(keys) == len(names) and _is_a_run(keys):
-                continue  # it counts the rows, and matches numbered files only by chance
-            is_mostly_found = 2 * found > len(keys) > 1
-            names_most = name in vocabulary.NAMES or 2 * len(keys) > min(len(table), len(stems))
-            if (
-                2 * found >= min(len(keys), len(stems))
-                and names_most
-                and (is_named_so or is_mostly_found)
-            ):
-                scores[place] = (found, name in vocabulary.FILES)
+        if table.is_numeric(place) and not is_named_so:
+            continue
+        keys = {_stem(_parts(text)[-1]) for text in table.texts(place)}
+        found = len(keys & stems)
+        if found < len(keys) == len(names) and _is_a_run(keys):
+            continue  # it counts the rows, and matches numbered files only by chance
+        if name not in vocabulary.NAMES and 2 * len(keys) <= min(len(table), len(stems)):
+            continue  # its values recur, as a writer's number does
+        needed = min(len(keys), len(stems)) if is_named_so else max(len(keys) + 1, 3)
+        if 2 * found >= needed:
+            scores[place] = (found, name in vocabulary.FILES)
     return max(scores, key=scores.__getitem__, default=None)
 
 
@@ -202,10 +201,7 @@ def _require_one_row_each(table: "Table", key: int, positions: np.ndarray) -> No
     first_row: dict[int, int] = {}
     for row, position in enumerate(positions.tolist()):
         first = first_row.setdefault(position, row)
-        if (
-            position != NO_SAMPLE
-            and first != row
-            and table.frame.row(first) != table.frame.row(row)
-        ):
+        is_repeated = position != NO_SAMPLE and first != row
+        if is_repeated and table.frame.row(first) != table.frame.row(row):
             lines = f"lines {table.lines[first]} and {table.lines[row]}"
             raise WorkbenchError(f"{lines} both name {table.texts(key)[row]!r}")

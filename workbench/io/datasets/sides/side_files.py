@@ -129,12 +129,13 @@ def with_any_header(table: "Table", counts: Collection[int]) -> "Table":
 
 
 def table_side(table: "Table", join: Join, count: int, file: str) -> Side:
-    places = [p for p in table.places if p != join.key and not table.is_nested(p)]
+    places = [place for place in table.places if place != join.key]
     columns = columns_of(table, places, of=file)
     labels = named_as_labels(list(columns))
     if not labels:
         files = file_column(table)
         free = [p for p in places if p != files and not vocabulary.is_bookkeeping(table.names[p])]
+        free = [place for place in free if not table.is_nested(place)]
         if len(free) > 1 and not table.has_header and counts_the_rows(table, free[0]):
             free.pop(0)
         labels = tuple(table.names[place] for place in free)
