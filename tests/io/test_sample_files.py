@@ -85,6 +85,11 @@ def test_labels_in_the_file_names(tmp_path, sixty, form):
     assert label_of_each(data) == dict(zip(names, labels))
 
 
+def test_a_short_count_within_each_digit_is_no_label(tmp_path, sixty):
+    names = [f"{digit}_{k}.png" for digit in range(10) for k in range(5)]
+    assert len(load(write_pictures(tmp_path, names, sixty)).classes) == 10
+
+
 def test_two_words_that_could_be_the_label_are_offered(tmp_path, sixty):
     names = [f"{writer}_{digit}.png" for writer in ("ann", "bob", "cy") for digit in range(10)]
     texts = [choice.text for choice in choices_for(write_pictures(tmp_path, names, sixty))]
@@ -303,3 +308,27 @@ def test_labels_in_the_training_names_alone_and_in_json_lines(tmp_path, few):
     lines = [f'{{"file_name": "{k}.png", "label": {label}}}' for k, label in enumerate(few.texts)]
     (tmp_path / "b" / "metadata.jsonl").write_text("\n".join(lines))
     assert load(tmp_path / "b").texts.tolist() == few.texts.tolist()
+
+
+@pytest.mark.parametrize("form", ["writer{0}/{1}.png", "{2}/{3}.png"])
+def test_a_folder_for_each_writer_is_asked_about(tmp_path, sixty, form):
+    people = ("ann", "bob", "cy")
+    names = [form.format(w, k, people[w], "abcdefgh"[k]) for w in range(3) for k in range(8)]
+    by_name, _ = choices_for(write_pictures(tmp_path, names, sixty))
+    data = load(tmp_path, **by_name.changes)
+    assert (len(data.classes), len(set(data.groups))) == (8, 3)
+
+
+def test_the_split_and_the_label_in_the_names_of_a_small_set(tmp_path, few):
+    names = [f"{'test' if k > 8 else 'train'}_{k}_{label}.png" for k, label in enumerate(few.texts)]
+    data = load(write_pictures(tmp_path, names, few))
+    assert (label_of_each(data), data.test.sum()) == (dict(zip(names, few.texts)), 3)
+
+
+def test_a_table_of_labels_beside_files_that_it_does_not_name(tmp_path, few):
+    write_pictures(tmp_path, [f"img/img_{k:03}.png" for k in range(12)], few)
+    write_rows(tmp_path / "labels.csv", [("id", "label"), *list(enumerate(few.texts))[::-1]])
+    assert load(tmp_path).texts.tolist() == few.texts.tolist()
+    write_rows(tmp_path / "labels.csv", zip(few.texts))
+    in_order, _ = choices_for(tmp_path)
+    assert load(tmp_path, **in_order.changes).texts.tolist() == few.texts.tolist()

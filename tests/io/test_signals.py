@@ -127,3 +127,14 @@ def test_signals_that_are_parsed_together_are_the_same_as_alone(tmp_path):
     assert [series.tolist() for series in data.samples] == [
         values_in(tmp_path / n) for n in data.names
     ]
+
+
+def test_a_test_set_has_its_channels_matched_and_a_constant_column_is_none(tmp_path):
+    for k, label in enumerate("ab"):
+        write_rows(
+            tmp_path / "one" / label / "0.csv", [("x", "y", "activity"), *zip(A + k, B, [k] * 40)]
+        )
+        write_rows(tmp_path / "two" / label / "0.csv", [("y", "x"), *zip(B, A + k)])
+    data = wb.load_dataset(tmp_path / "one", tmp_path / "two")
+    assert data.samples.shape == (4, 40, 2)
+    assert np.array_equal(data.samples[:2], data.samples[2:])

@@ -268,6 +268,7 @@ SHUFFLED = np.random.default_rng(1).permutation(20)
         ("", SHUFFLED, np.arange(20)),
         ("", SHUFFLED * 3, np.arange(20)),
         ("sample_id", SHUFFLED, SHUFFLED[::-1]),
+        ("record", SHUFFLED * 7, SHUFFLED[::-1]),
         ("rowKey", np.char.add("s", SHUFFLED.astype(str)), SHUFFLED),
     ],
 )
@@ -313,3 +314,27 @@ def test_a_column_of_boxes_beside_the_values_is_not_the_samples(tmp_path):
     frame.write_parquet(tmp_path / "t.parquet")
     data = load(tmp_path / "t.parquet")
     assert (is_the_walks(data), data.columns["box"][0]) == (True, "[1, 2, 3, 4]")
+
+
+@pytest.mark.parametrize("label", ["", "sum"])
+def test_a_total_without_the_word_is_no_sample(tmp_path, few, label):
+    label = label and few.texts.astype(int).sum()
+    rows = [["label", *PIXELS], *labelled_rows(few), [label, *np.sum(pixel_rows(few), 0)]]
+    assert same(load(write_rows(tmp_path / "t.csv", rows)), few)
+
+
+def test_what_pandas_writes_for_dummies_flags_and_text_labels(tmp_path, few):
+    marks = np.eye(10, dtype=bool)[few.texts.astype(int)].tolist()
+    rows = [[*row, *mark, k > 8] for k, (row, mark) in enumerate(zip(pixel_rows(few), marks))]
+    header = [*PIXELS, *(f"label_{k}" for k in range(10)), "is_test"]
+    data = load(write_rows(tmp_path / "split.csv", [header, *rows]))
+    assert (same(data, few), data.test.sum()) == (True, 3)
+    rows = [["ab"[k % 2], *row] for k, row in enumerate(pixel_rows(few))]
+    data = load(write_rows(tmp_path / "t.csv", [range(785), *rows]))
+    assert (data.classes, data.samples.shape) == (("a", "b"), (12, 28, 28))
+
+
+def test_a_shuffled_count_under_any_head_numbers_the_samples(tmp_path):
+    np.save(tmp_path / "X.npy", WALKS)
+    write_rows(tmp_path / "y.csv", [("item", "label"), *((k + 1, KINDS[k]) for k in SHUFFLED)])
+    assert is_the_walks(load(tmp_path))

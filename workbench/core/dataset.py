@@ -13,6 +13,7 @@ from workbench.core.fingerprints import digest
 from workbench.core.labels import UNLABELLED, encode_labels, renumbered
 from workbench.core.layout import Layout
 from workbench.core.samples import SampleList, SampleStore, concatenated
+from workbench.core.series import channel_order
 
 SampleKind = str
 """The name of a kind of sample, such as "image" or "series". `workbench.kinds` has them."""
@@ -53,6 +54,7 @@ class Dataset:
     classes: tuple[str, ...]
     columns: Columns = field(repr=False)
     notes: tuple[str, ...] = ()
+    channels: tuple[str, ...] = ()  # their names, for series that were read from signal files
     origin: str = ""  # the bundled name or the path from which it was read
     layout: Layout = field(default_factory=Layout, repr=False)  # by which it was read
     edited: bool = False  # it is no longer what `origin` holds
@@ -173,6 +175,14 @@ class Dataset:
         """With a column added or replaced. `values` has one for each sample, or one for all."""
         column = column_of(name, values, len(self))
         return replace(self, columns={**self.columns, name: column}, edited=True)
+
+    def with_channels_of(self, other: "Dataset") -> "Dataset":
+        """With its channels in the other's order, if both have the same names for them."""
+        order = channel_order(self.channels, other.channels)
+        if order is None:
+            return self
+        store = SampleStore.of([series[:, order].copy() for series in self.samples])
+        return replace(self, store=store, channels=other.channels)
 
     def as_part(self, *, test: bool) -> "Dataset":
         """Wholly a test part, or wholly references."""

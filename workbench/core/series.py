@@ -113,6 +113,14 @@ def one_series(series: Any, what: str = "series") -> np.ndarray:
     return values.astype(np.float64, copy=False)
 
 
+def channel_order(own: Sequence[str], wanted: Sequence[str]) -> list[int] | None:
+    """Where each wanted channel is among one's own. None if that is in order, or cannot be told."""
+    own, wanted = ([name.casefold() for name in names] for names in (own, wanted))
+    if own == wanted or sorted(own) != sorted(wanted):
+        return None
+    return [own.index(name) for name in wanted]
+
+
 def not_finite(what: str) -> WorkbenchError:
     """The error to raise when the input called `what` has a value that cannot be used."""
     return WorkbenchError(

@@ -123,7 +123,9 @@ def with_test_part(references: Dataset, test: Dataset) -> Dataset:
         references = references.take(~references.test)
     if test.test.any():
         test = test.take(test.test)
-    return references.as_part(test=False).joined(test.as_part(test=True))
+    return references.as_part(test=False).joined(
+        test.with_channels_of(references).as_part(test=True)
+    )
 
 
 def _is_bundled(source: str | os.PathLike[str]) -> bool:

@@ -125,7 +125,7 @@ class Experiment:
     def predict(self, others: Dataset) -> tuple[np.ndarray, Failures]:
         """A label for each sample of another set; where it is empty, the reason."""
         self.stages.require_kind(others.kind)
-        readings, failures = self.model().read_new(others.samples)
+        readings, failures = self.model().read_new(others.with_channels_of(self.dataset).samples)
         return np.array([*self.dataset.classes, ""])[readings["predicted"]], failures
 
     def tested(self) -> np.ndarray:

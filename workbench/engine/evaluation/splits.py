@@ -65,7 +65,8 @@ def split_dataset(dataset: Dataset, protocol: Protocol) -> Split:
         raise WorkbenchError("The data set is empty: label some drawings or scanned glyphs first")
     if not dataset.usable.any():
         raise WorkbenchError(
-            f"{dataset.name} has no labels to score against; `workbench predict` gives it some"
+            f"{dataset.name} has no labels to score against. Say where they are with --labels, "
+            "--pattern or --label-column, or let `workbench predict` give it some"
         )
     return folds_of(dataset, protocol, find_grouping(dataset, protocol.groups))
 

@@ -28,6 +28,7 @@ class Loaded(NamedTuple):
     samples: SampleList  # as a data set holds them
     skipped: Mapping[int, str] = {}  # the positions that could not be read, each with its note
     notes: tuple[str, ...] = ()
+    channels: tuple[str, ...] = ()  # the names of those of signals
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +12,12 @@ from workbench.core.layout import Layout
 from workbench.core.wording import counted, listed
 from workbench.io.datasets import fonts
 from workbench.io.datasets.bulk import emnist, series_files
-from workbench.io.datasets.bulk.holders import Holder, holders_in, is_data_file
+from workbench.io.datasets.bulk.holders import (
+    Holder,
+    holders_in,
+    is_data_file,
+    seems_to_hold_samples,
+)
 from workbench.io.datasets.bulk.idx import idx_shape
 from workbench.io.datasets.bulk.parts import bulk_contents
 from workbench.io.datasets.contents import Contents, contents_of
@@ -82,6 +88,8 @@ def _in_one_file(path: Path, layout: Layout) -> Found:
         return _in_files([*named, entry], layout)
     if layout.pattern and len(holders) == 1:
         raise WorkbenchError("--pattern is for a folder or an archive with a file for each sample")
+    if len(holders) == 1 and holders[0].is_table and seems_to_hold_samples(holders[0]):
+        holders = [replace(holders[0], has_samples=True)]  # whatever its name says
     if not any(holder.has_samples for holder in holders):
         _refuse_without_samples(holders)
     beside = files_beside(path)

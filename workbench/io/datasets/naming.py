@@ -42,14 +42,17 @@ def words_of(name: str) -> tuple[str, ...]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
     words: list[str] = []
     for word in re.findall(r"t10k|[^\W\d_]+|\d+", spaced):
-        glued = _GLUED.fullmatch(word)
+        glued = _GLUED.fullmatch(word) if word != "xy" else None
         words += glued.groups() if glued else [word]
     return tuple(words)
 
 
 def part_of(name: str) -> str:
     """One of PARTS, or nothing. The last such word counts."""
-    parts = [_PART_WORDS[word] for word in words_of(name) if word in _PART_WORDS]
+    words = words_of(name)
+    if words[-2:-1] == ("is",):  # is_test is a column
+        return ""
+    parts = [_PART_WORDS[word] for word in words if word in _PART_WORDS]
     return parts[-1] if parts else ""
 
 

@@ -15,13 +15,15 @@ from workbench.core.layout import AUTO, NONE, Ambiguous, Choice, Layout
 from workbench.core.samples import SampleStore
 from workbench.core.wording import counted, listed
 from workbench.io.datasets.contents import Contents, as_texts
-from workbench.io.datasets.naming import PARTS, TEST, VALIDATION, part_of, without_part
+from workbench.io.datasets.naming import PARTS, TEST, TRAIN, VALIDATION, part_of, without_part
 from workbench.io.tables import vocabulary
 from workbench.io.tables.cells import MISSING, folded, plain
 from workbench.kinds import kind_named
 
 _INTEGER = re.compile(r"-?(0|[1-9]\d{0,17})", re.ASCII)
 _DECIMAL = re.compile(r"-?(0|[1-9]\d{0,17})(\.\d+|,\d\d?|,\d{4,})?(e[-+]?\d+)?", re.ASCII)
+_YES = ("1", "true", "yes")
+_NO = ("0", "false", "no")
 _RARE_SPELLING = 0.5  # of the count of the usual one
 
 
@@ -52,6 +54,12 @@ class Survey:
         """A validation part is tested only where there is no test part."""
         texts = as_texts(self._values(self.split))
         part_of_text = {text: part_of(text) for text in set(texts)}
+        flagged = part_of(plain(self.split or "").removeprefix("is"))
+        if flagged and {text.lower() for text in part_of_text} <= {*_YES, *_NO}:  # as is_test is
+            other = TEST if flagged == TRAIN else TRAIN
+            part_of_text = {
+                text: flagged if text.lower() in _YES else other for text in part_of_text
+            }
         for text, part in part_of_text.items():
             if self.split and not part:
                 message = f"the column `{self.split}` holds {text!r}, not train, val or test"
@@ -92,7 +100,13 @@ class Survey:
                 *_stray_spellings(self.class_counts),
                 self.line(len(dataset), dataset.store.shape),
             ]
-        return replace(dataset, notes=tuple(notes), origin=self.origin, layout=self.layout)
+        return replace(
+            dataset,
+            notes=tuple(notes),
+            origin=self.origin,
+            layout=self.layout,
+            channels=loaded.channels,
+        )
 
     def line(self, count: int, shape: tuple[int, ...] | None) -> str:
         """What was assumed about so many samples of that shape, in one sentence."""

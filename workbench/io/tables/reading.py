@@ -27,6 +27,8 @@ def read_table(entry: Entry) -> "Table":
     data = entry.read()
     if data.startswith(b"PAR1"):
         return table_of_parquet(data)
+    if entry.suffix == ".json":
+        raise WorkbenchError("JSON is read only with an object on each line, from a .jsonl file")
     if entry.suffix == ".jsonl":
         return table_of_json_lines(data)
     return table_of_text(text_of(data))

@@ -18,6 +18,7 @@ from workbench.core.wording import counted
 from workbench.io.tables.cells import cleaned, is_file_name, is_number
 from workbench.io.tables.headers import Row, bulk_columns, find_top, usual_width
 from workbench.io.tables.table import Table, has_a_bare_index, unique_names
+from workbench.io.tables.totals import without_a_total
 
 Item = TypeVar("Item")
 
@@ -30,7 +31,6 @@ _CHARACTERS_AT_ONCE = 1 << 24
 _MORE_BY_SPACES = 1.25  # times the numbers that the best mark yields
 _LEAST_BULK = 16
 _BETWEEN_NUMBERS = re.compile(r"\d[\t;|] ?[-−]?\d")
-_SUMMARY = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.IGNORECASE)
 
 
 def table_of_text(text: str) -> Table:
@@ -61,7 +61,7 @@ def table_of_text(text: str) -> Table:
     if passed_over:
         phrase = f"{counted(passed_over, 'line')} above the rows passed over"
         table = replace(table, passed_over=(phrase,))
-    return _without_a_total(_without_blanks(table, len(header)))
+    return without_a_total(_without_blanks(table, len(header)))
 
 
 def _refuse_decimal_commas(above: Sequence[Row], probes: Sequence[Row], line: int) -> None:
@@ -209,24 +209,3 @@ def _filled(table: Table, place: int) -> np.ndarray:
     if column.dtype != pl.String:
         return column.is_not_null().to_numpy()
     return (column.str.strip_chars() != "").fill_null(False).to_numpy()
-
-
-def _without_a_total(table: Table) -> Table:
-    """A last row that is called "Total" and adds up the others is no sample."""
-    cells = ["" if cell is None else str(cell).strip() for cell in table.frame.row(-1)]
-    words = [cell for cell in cells if cell and not is_number(cell)]
-    if len(table) < 3 or len(words) != 1 or not _SUMMARY.fullmatch(words[0]):
-        return table
-    if np.sum(table.texts(cells.index(words[0])) == words[0]) > 1:
-        return table
-    places = [place for place, cell in enumerate(cells) if is_number(cell)]
-    if not places:
-        return table
-    values = table.numbers(places).astype(np.float64)
-    sums = np.nansum(values[:-1], 0)
-    is_sum = np.isclose(values[-1], sums, rtol=1e-3, atol=1e-2)
-    is_mean = np.isclose(values[-1], sums / (len(table) - 1), rtol=1e-2, atol=1e-2)
-    if not (is_sum.all() or is_mean.all()):
-        return table
-    phrase = f"the total in line {table.lines[-1]} passed over"
-    return replace(table.take(np.arange(len(table) - 1)), passed_over=(*table.passed_over, phrase))

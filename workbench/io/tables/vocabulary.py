@@ -10,7 +10,7 @@ LABELS = (
 )  # fmt: skip
 TRUTHS = ("truth", "true", "ytrue", "truelabel", "trueclass", "actual", "gt", "groundtruth")
 GROUPS = ("group", "groups")
-SPLITS = ("split", "splits")
+SPLITS = ("split", "splits", "istest", "istrain")
 FILES = (
     "file", "files", "filename", "filenames", "filepath", "path", "paths",
     "image", "imagepath", "imagename", "img",
@@ -24,7 +24,7 @@ PREDICTION = re.compile(
 )
 TIME = re.compile(
     r"(unix|elapsed)?(t|ts|time|date|datetime|timestamps?|elapsed|seconds|secs?|ms|epoch|step|frame"
-    r"|year|month|day)(s|ms|us|µs|ns|secs?|seconds|min|h|utc|elapsed)?"
+    r"|millis|micros|milliseconds|year|month|day)(s|ms|us|µs|ns|secs?|seconds|min|h|utc|elapsed)?"
 )
 
 _ID = re.compile(r"(^|[\W_])(id|idx|index|number|num|no|nr|key|row)\W*$|^(image|sample|row)id$")

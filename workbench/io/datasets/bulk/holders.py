@@ -95,8 +95,8 @@ def _sheets(entry: Entry) -> list[Holder]:
 def _table(entry: Entry, name: str = "") -> Holder:
     read = cache(partial(tables.read_table, entry))
     name = base_name(name or entry.name)
-    is_of_classes = says_labels(name) or says_predictions(name)
-    has_samples = not (is_of_classes and _is_narrow(read())) and not _says_columns(name)
+    may_be_a_side = says_labels(name) or says_predictions(name) or _says_columns(name)
+    has_samples = not (may_be_a_side and _is_narrow(read()))
     return Holder(entry.name, entry, read, has_samples, is_table=True)
 
 
@@ -144,12 +144,16 @@ def _has_samples(array: np.ndarray, name: str) -> bool:
 
 def seems_to_hold_samples(holder: Holder) -> bool:
     """For telling a table of samples from the notes and lists of classes that lie beside it."""
-    if not holder.is_table or holder.part:
+    if not holder.is_table or (holder.part and holder.has_samples):
         return True
     if holder.name.endswith("mapping.txt"):
         return False
     try:
-        table = tables.peek_table(holder.entry)
+        table = (
+            holder.table()
+            if holder.entry.suffix in workbooks.SUFFIXES
+            else tables.peek_table(holder.entry)
+        )
     except WorkbenchError:
         return False
     numeric = sum(table.is_numeric(place) for place in table.places[: 4 * _WIDEST_LABELS])

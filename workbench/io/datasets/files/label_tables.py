@@ -9,8 +9,8 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.layout import Ambiguous, Choice
 from workbench.core.wording import counted, listed
 from workbench.io.datasets.contents import SPLIT, Column, named_as_labels
-from workbench.io.datasets.naming import TRAIN, base_name, part_of, says_predictions
-from workbench.io.datasets.sides.joining import NO_SAMPLE, join_by_name
+from workbench.io.datasets.naming import TRAIN, base_name, part_of, says_labels, says_predictions
+from workbench.io.datasets.sides.joining import NO_SAMPLE, join_by_name, join_by_numbers_in_names
 from workbench.io.datasets.sides.side_files import Side, table_side
 from workbench.io.files import naming
 from workbench.io.sources import Entry
@@ -25,6 +25,7 @@ _AS_PREDICT_WRITES = ("ImageId", "Label", "Name")
 class Listing(NamedTuple):
     side: Side = Side({}, ())
     tables: tuple[Entry, ...] = ()  # those that it came from
+    unkeyed: tuple[str, ...] = ()  # tables of labels with a row for each sample, but no names
     problems: tuple[str, ...] = ()  # why others could not be used
 
 
@@ -38,11 +39,16 @@ def listing_of(paths: Sequence[str], files: Sequence[Entry]) -> Listing:
     found: dict[Entry, Side] = {}
     covered: dict[Entry, np.ndarray] = {}
     problems = []
+    unkeyed: list[str] = []
     for entry in tables[:_MOST_TABLES]:
         try:
             with naming(entry.name):
                 table = read_table(entry)
                 join = join_by_name(table, _of_part(paths, part_of(entry.name)))
+                if not join and says_labels(base_name(entry.name)) and len(table) == len(paths):
+                    join = join_by_numbers_in_names(table, paths)
+                    if not join:
+                        unkeyed.append(entry.name)
         except WorkbenchError as error:
             if entry.suffix != ".txt":  # which is prose, most likely
                 problems.append(str(error))
@@ -54,8 +60,8 @@ def listing_of(paths: Sequence[str], files: Sequence[Entry]) -> Listing:
             )
             covered[entry] = join.positions[join.positions != NO_SAMPLE]
     if not found:
-        return Listing(problems=tuple(problems))
-    return Listing(_merged(found, covered, paths), tuple(found), tuple(problems))
+        return Listing(unkeyed=tuple(unkeyed), problems=tuple(problems))
+    return Listing(_merged(found, covered, paths), tuple(found), problems=tuple(problems))
 
 
 def _of_part(paths: Sequence[str], part: str) -> Sequence[str]:

@@ -10,8 +10,9 @@ import numpy as np
 
 from workbench.core.layout import Ambiguous, Choice
 from workbench.core.wording import counted
-from workbench.io.datasets.contents import LABEL
+from workbench.io.datasets.contents import LABEL, SPLIT
 from workbench.io.datasets.files.patterns import Pattern, Piece, pattern_of, pieces_of
+from workbench.io.datasets.naming import base_name, part_of, stem_of
 from workbench.io.datasets.roles import classes_text, same_classes
 
 UNLABELLED = "**/*"
@@ -22,6 +23,8 @@ _LEAST_MATCHED = 0.9
 _OF_A_PERSON = re.compile(
     r"(writer|subject|user|person|participant|batch|fold)[ _-]?\d", re.IGNORECASE
 )
+_MOST_DISTINCT = 0.75  # of the files; a word that differs more often only names them
+_LEAST_WORDS = 8  # that recur as the files' names, for them to be taken for classes
 _DIGITS = set("0123456789")
 _PLAIN_LABEL = re.compile(r"\D+|\d{1,3}")  # unlike a date, or such as "page12"
 
@@ -78,9 +81,8 @@ def _suffix(paths: Sequence[str]) -> str:
 
 def _by_folders(paths: Sequence[str], depth: int) -> str:
     usual = [path for path in paths if path.count("/") == depth]
-    if depth == 1 and all(_OF_A_PERSON.match(path) for path in usual):
-        _ask_if_the_folders_are_groups(usual)
     if depth == 1:
+        _ask_if_the_folders_are_groups(usual)
         return "{label}/*" if len(usual) == len(paths) else BY_FOLDER
     levels = list(zip(*(path.split("/")[:-1] for path in usual)))
     varying = [level for level in range(depth) if len(set(levels[level])) > 1]
@@ -107,12 +109,21 @@ def _by_folders(paths: Sequence[str], depth: int) -> str:
 
 
 def _ask_if_the_folders_are_groups(paths: Sequence[str]) -> None:
-    """With folders such as writer3, the labels may be in the names."""
-    by_name = _readings_of_names(paths)
-    if by_name:
-        patterns = [f"{{group}}/{reading.pattern.partition('/')[2]}" for reading in by_name]
+    """So they may be if they are called such as writer3, or if each has a zero.png and a one.png."""
+    are_people = all(_OF_A_PERSON.match(path) for path in paths)
+    patterns = []
+    if are_people:
+        by_word = _readings_of_names(paths)
+        patterns = [f"{{group}}/{reading.pattern.partition('/')[2]}" for reading in by_word]
+    stems = {stem_of(base_name(path)) for path in paths}
+    has_digits = any(sign.isdecimal() for stem in stems for sign in stem)
+    are_glyphs = all(len(path.partition("/")[0]) == 1 for path in paths)
+    are_words = len(stems) >= _LEAST_WORDS and not (has_digits or are_glyphs)
+    if (are_people or are_words) and 1 < len(stems) <= len(paths) / 2:
+        patterns.append(f"{{group}}/{{label}}{_suffix(paths)}")
+    if patterns:
         choices = [_reading(pattern, paths).choice for pattern in [*patterns, "{label}/*"]]
-        raise Ambiguous("its folders or a part of the files' names could be the label", choices)
+        raise Ambiguous("its folders or the files' names could be the label", choices)
 
 
 def _last_word_recurs(paths: Sequence[str]) -> bool:
@@ -127,17 +138,28 @@ def _readings_of_names(paths: Sequence[str]) -> list[_Reading]:
     words = [place for place, piece in enumerate(pieces) if piece.after != "/"]
     if len(words) < 2:
         return []
-    spans = [[word] for word in words[:_MOST_WORDS]]
-    if len(words) <= _MOST_WORDS:
+    splits = [word for word in words[:_MOST_WORDS] if _is_the_split(word, pieces, paths)][:1]
+    spans = [[word] for word in words[:_MOST_WORDS] if word not in splits]
+    if len(words) <= _MOST_WORDS and not splits:
         spans.append(words[:-1])  # as in CAP_A_7.png
     readings: list[_Reading] = []
     for span in spans if len(words) <= _MOST_WORDS else spans[:1]:
-        reading = _reading(pattern_of(_marked(pieces, label=span), _suffix(paths)), paths)
+        reading = _reading(
+            pattern_of(_marked(pieces, label=span, split=splits), _suffix(paths)), paths
+        )
         is_new = not any(same_classes(reading.labels, other.labels) for other in readings)
         is_matched = np.mean(reading.labels != "") >= _LEAST_MATCHED
-        if is_new and is_matched and 1 < len(reading.classes) <= len(paths) / 2:
+        if is_new and is_matched and 1 < len(reading.classes) <= _MOST_DISTINCT * len(paths):
             readings.append(reading)
     return [reading for reading in readings if not _is_a_counter(reading, readings)]
+
+
+def _is_the_split(word: int, pieces: Sequence[Piece], paths: Sequence[str]) -> bool:
+    if not part_of(pieces[word].text):
+        return False
+    pattern = Pattern(pattern_of(_marked(pieces, split=[word])))
+    texts = set(pattern.columns(paths)[1][SPLIT])
+    return len(texts) > 1 and all(map(part_of, texts))
 
 
 def _by_names(paths: Sequence[str]) -> str:
@@ -154,7 +176,8 @@ def _by_names(paths: Sequence[str]) -> str:
 
 def _is_plainly_of_classes(reading: _Reading) -> bool:
     counts = Counter(reading.labels)
-    return min(counts.values()) > 1 and all(map(_PLAIN_LABEL.fullmatch, counts))
+    is_of_glyphs = all(len(label) == 1 for label in counts)
+    return (is_of_glyphs or min(counts.values()) > 1) and all(map(_PLAIN_LABEL.fullmatch, counts))
 
 
 def _is_a_counter(reading: _Reading, readings: Sequence[_Reading]) -> bool:
@@ -164,7 +187,9 @@ def _is_a_counter(reading: _Reading, readings: Sequence[_Reading]) -> bool:
         return False
     for other in readings:
         is_of_words = not any(sign.isdecimal() for label in other.classes for sign in label)
-        is_of_digits = other.classes <= _DIGITS and not classes <= _DIGITS
+        is_of_digits = other.classes == _DIGITS or (
+            other.classes < _DIGITS and not classes < _DIGITS
+        )
         if is_of_words or is_of_digits:
             return True
     return False

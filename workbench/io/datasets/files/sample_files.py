@@ -50,6 +50,12 @@ def file_contents(
         raise WorkbenchError(
             f"{listing.problems[0]}; to go without labels, give --label-column none"
         )
+    if listing.unkeyed and not labels and layout.label_column.lower() != NONE:
+        choices = [
+            Choice("in the files' natural order", {"labels": name}) for name in listing.unkeyed
+        ]
+        choices.append(Choice("no labels", {"label_column": NONE}))
+        raise Ambiguous("it has a table of labels that does not name the files", choices)
     parts = np.array([file.part for file in files], object)
     # Files above the classes' folders are samples without labels, and a test part may be all such.
     kept = matched | [path.count("/") < pattern.depth for path in paths]

@@ -10,6 +10,7 @@ import numpy as np
 from workbench.algorithms.parallel import chunks
 from workbench.core.errors import WorkbenchError, describe
 from workbench.core.progress import report
+from workbench.core.wording import listed
 from workbench.io.datasets.bulk.series_files import gap_notes
 from workbench.io.datasets.contents import Contents, Loaded
 from workbench.io.datasets.rows.signals import Signal, read_signal, signal_columns, signals_of
@@ -49,7 +50,16 @@ def _load(files: Sequence[Entry], positions: np.ndarray) -> Loaded:
     series = [signal.ordered_as(model).values for signal in signals.values()]
     notes = gap_notes([signal.gaps for signal in signals.values()])
     notes += model._replace(gaps=0).notes(files[first].name)
-    return Loaded(SERIES.validated(series), skipped, tuple(notes))
+    channels = np.array(model.channels)
+    varies = np.any([np.ptp(values, axis=0) > 0 for values in series], 0)
+    if (
+        len(channels) and varies.any() and not varies.all()
+    ):  # such as the class or the trial's number
+        names = listed(channels[~varies].tolist())
+        notes.append(f"Passed over what never changes within a file: {names}.")
+        series = [values[:, varies] for values in series]
+        channels = channels[varies]
+    return Loaded(SERIES.validated(series), skipped, tuple(notes), tuple(channels.tolist()))
 
 
 def _read_together(files: Sequence[Entry]) -> list[Signal]:

@@ -9,7 +9,7 @@ import numpy as np
 from workbench.algorithms.gaps import evened, filled
 from workbench.core import limits
 from workbench.core.errors import WorkbenchError
-from workbench.core.series import one_series
+from workbench.core.series import channel_order, one_series
 from workbench.core.wording import counted, listed
 from workbench.io.datasets.packing import read_npy
 from workbench.io.sources import Entry
@@ -42,10 +42,9 @@ class Signal(NamedTuple):
 
     def ordered_as(self, other: "Signal") -> "Signal":
         """With its channels in the other's order, if both have the same names."""
-        own, theirs = (list(map(plain, signal.channels)) for signal in (self, other))
-        if own == theirs or sorted(own) != sorted(theirs):
+        order = channel_order(self.channels, other.channels)
+        if order is None:
             return self
-        order = [own.index(name) for name in theirs]
         return self._replace(values=self.values[:, order], channels=other.channels)
 
 

@@ -20,6 +20,8 @@ from workbench.io.tables.cells import cleaned, is_number, is_whole, plain
 if TYPE_CHECKING:
     from workbench.io.tables.table import Table
 
+_ONES = ("1", "True", "TRUE", "true")
+_ZEROS = ("0", "False", "FALSE", "false")
 _BEFORE_THE_CLASS = re.compile(r"^([^_=]*[_=]|\D+(?=\d+$))")  # as in is_cat and y7
 
 
@@ -37,7 +39,10 @@ def one_hot_column(table: "Table", places: Sequence[int]) -> Column | None:
     """The labels, if these columns mark each row's class with a 1, and mark several classes."""
     if len(places) < 2 or not all(is_of_bits(table, place) for place in places):
         return None
-    values = table.numbers(places)
+    if all(map(table.is_numeric, places)):
+        values = table.numbers(places)
+    else:
+        values = np.stack([np.isin(table.texts(place), _ONES) for place in places], 1)
     if not is_one_hot(values) or np.count_nonzero(values.any(0)) < 2:
         return None
     classes = list(map(str, range(len(places))))
@@ -51,7 +56,7 @@ def one_hot_column(table: "Table", places: Sequence[int]) -> Column | None:
 
 
 def is_of_bits(table: "Table", place: int) -> bool:
-    return set(map(cleaned, set(table.probe(place)))) <= {"0", "1"}
+    return set(map(cleaned, set(table.probe(place)))) <= {*_ONES, *_ZEROS}
 
 
 def with_the_rest(

@@ -69,7 +69,14 @@ def _numbered_runs(table: "Table", free: list[int]) -> list[list[int]]:
     if not is_ours and 2 * sum(map(len, alike)) <= len(free):
         return []
     if len(alike) == 1:
-        return _channels_of_a_grid(table, alike[0])
+        run = alike[0]
+        # Under pandas' 0, 1, 2…, a column of words at either end is the labels.
+        wordy = [
+            end
+            for end in (run[0], run[-1])
+            if table.names[end].isdecimal() and not _holds_values(table, end)
+        ]
+        return _channels_of_a_grid(table, [place for place in run if place not in wordy])
     return sorted(alike, key=lambda run: table.names[run[0]])
 
 
@@ -78,7 +85,7 @@ def _channels_of_a_grid(table: "Table", run: list[int]) -> list[list[int]]:
     names = [table.names[place] for place in run]
     numbers = list(map(numbers_in, names))
     has_decimals = any(re.search(r"\d[.,]\d", name) for name in names)
-    if has_decimals or any(len(pair) != 2 for pair in numbers):
+    if not run or has_decimals or any(len(pair) != 2 for pair in numbers):
         return [run]
     counts = [len(set(axis)) for axis in zip(*numbers)]
     if counts[0] * counts[1] != len(run) or counts[0] == counts[1] or min(counts) > _MOST_CHANNELS:

@@ -22,7 +22,12 @@ from workbench.io.datasets.contents import (
     taken,
 )
 from workbench.io.datasets.roles import classes_text
-from workbench.io.datasets.rows.table_columns import one_hot_column, possible_labels, with_the_rest
+from workbench.io.datasets.rows.table_columns import (
+    is_of_bits,
+    one_hot_column,
+    possible_labels,
+    with_the_rest,
+)
 from workbench.io.datasets.rows.value_columns import (
     STORED_SHAPE,
     has_our_columns,
@@ -96,7 +101,7 @@ def _without_one_hot(
 ) -> tuple[list[list[int]], list[int], Column | None]:
     """Such columns may have names of their own, or just follow a square of pixels."""
     marks = [place for place in rest if _may_be_labels(table, place)]
-    marks = [place for place in marks if table.is_numeric(place)]
+    marks = [place for place in marks if table.probe(place) and is_of_bits(table, place)]
     if column := one_hot_column(table, marks):
         return channels, [place for place in rest if place not in marks], column
     values = channels[0]

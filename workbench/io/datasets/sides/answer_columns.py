@@ -49,6 +49,14 @@ def order_of(class_order: ClassOrder, classes: Sequence[str]) -> list[str]:
     return order
 
 
+def order_note(order: Sequence[str]) -> str:
+    return f"The scores have no names, and were taken as {listed(order)}; see --class-order."
+
+
+def has_named_scores(table: "Table", places: Sequence[int], classes: Sequence[str]) -> bool:
+    return table.has_header and len(_columns_for(table, places, classes)) == len(classes)
+
+
 def in_class_order(values: np.ndarray, order: Sequence[str], classes: Sequence[str]) -> np.ndarray:
     scores = values.astype(np.float64)
     if np.isnan(scores).any():

@@ -60,8 +60,9 @@ def join_by_key(
 ) -> Join | None:
     """By a column such as `sample_id` that those samples have too, with a value for each."""
     theirs = {plain(name): values for name, values in columns.items()}
-    for key in _id_columns(table):
-        if plain(table.names[key]) not in theirs:
+    labels = named_as_labels(table.names)
+    for key in table.places if table.has_header else ():
+        if plain(table.names[key]) not in theirs or table.names[key] in labels:
             continue
         own = as_texts(theirs[plain(table.names[key])][among])
         position_of = dict(zip(own, among.tolist()))
@@ -72,7 +73,25 @@ def join_by_key(
     return None
 
 
-def join_by_number(table: "Table", among: np.ndarray, names: Sequence[str] = ()) -> Join:
+def join_by_numbers_in_names(table: "Table", names: Sequence[str]) -> Join | None:
+    """By an id such as 17 for img_017.png. The samples that are not meant have blank names."""
+    matches = [_LAST_NUMBER.search(_stem(base_name(name))) for name in names]
+    position_of = {str(int(match[1])): position for position, match in enumerate(matches) if match}
+    if len(position_of) < sum(map(bool, names)):
+        return None
+    for key in _id_columns(table):
+        texts = table.texts(key)
+        is_a_position = plain(table.names[key]) in _FIRST_NUMBER
+        if (
+            not is_a_position
+            and len(texts) == len(position_of)
+            and set(texts) == position_of.keys()
+        ):
+            return Join(np.array([position_of[text] for text in texts]), key)
+    return None
+
+
+def join_by_number(table: "Table", among: np.ndarray) -> Join:
     """For a table with a row for each of those samples, in order unless a column numbers them."""
     for key in _id_columns(table):
         texts = table.texts(key)
@@ -82,9 +101,6 @@ def join_by_number(table: "Table", among: np.ndarray, names: Sequence[str] = ())
         is_unique = len(set(texts)) == len(texts)
         if not (all(found) and (is_unique or name in _FIRST_NUMBER)):
             continue
-        in_names = {} if name in _FIRST_NUMBER else _by_last_number(names, among)
-        if in_names.keys() == set(numbers.tolist()) and len(in_names) == len(among):
-            return Join(np.array([in_names[number] for number in numbers.tolist()]), key)
         if np.array_equal(np.sort(numbers), among):
             return Join(numbers, key)
         numbers -= _FIRST_NUMBER.get(name, numbers.min())
@@ -114,27 +130,23 @@ def file_column(table: "Table") -> int | None:
 
 
 def _id_columns(table: "Table") -> list[int]:
-    """With no header, a first column that has each of a run of numbers once is one."""
-    if table.has_header:
-        return [place for place in table.places if vocabulary.is_id(table.names[place])]
-    if len(table.names) < 2 or table.is_nested(0):
+    """Those that are named so, or else one that has each of a run of numbers once."""
+    named = [place for place in table.places if vocabulary.is_id(table.names[place])]
+    if table.has_header and named:
+        return named
+    known = [place for place in table.places if vocabulary.is_known(plain(table.names[place]))]
+    if len(table.names) < 2 or len(table) <= _MOST_BY_CHANCE or (table.has_header and not known):
         return []
-    texts = table.texts(0)
-    is_unique = len(set(texts)) == len(texts) > _MOST_BY_CHANCE
-    return [0] if is_unique and _is_a_run(set(texts)) else []
+    for place in (0, len(table.names) - 1) if table.has_header else (0,):
+        texts = set(table.texts(place))
+        if place not in known and len(texts) == len(table) and _is_a_run(texts):
+            return [place]
+    return []
 
 
 def _is_a_run(texts: set[str]) -> bool:
     """Each number from 0 or from 1, up to their count."""
     return texts in (set(map(str, range(first, first + len(texts)))) for first in (0, 1))
-
-
-def _by_last_number(names: Sequence[str], among: np.ndarray) -> dict[int, int]:
-    """The sample that each number names, as 17 does img_17.png."""
-    if not len(names):
-        return {}
-    matches = {position: _LAST_NUMBER.search(_stem(names[position])) for position in among.tolist()}
-    return {int(match[1]): position for position, match in matches.items() if match}
 
 
 def _key_column(table: "Table", names: Sequence[str], besides: Collection[int]) -> int | None:

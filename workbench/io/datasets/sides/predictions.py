@@ -14,8 +14,10 @@ from workbench.io.datasets.bulk.array_files import holds_arrays, read_arrays
 from workbench.io.datasets.contents import as_texts
 from workbench.io.datasets.sides.answer_columns import (
     ClassOrder,
+    has_named_scores,
     in_class_order,
     named_answer,
+    order_note,
     order_of,
     scores_in,
     unnamed_answer,
@@ -28,6 +30,7 @@ from workbench.io.datasets.sides.joining import (
     join_by_key,
     join_by_name,
     join_by_number,
+    join_by_numbers_in_names,
 )
 from workbench.io.datasets.sides.side_files import with_any_header
 from workbench.io.files import naming
@@ -82,9 +85,8 @@ def _from_array(array: np.ndarray, dataset: Dataset, class_order: ClassOrder) ->
     classes = dataset.classes
     if array.ndim == 2 and array.shape[1] == len(classes) > 1 and array.dtype.kind in "fiub":
         positions = _part_of_size(len(array), dataset)
-        return Predictions(
-            in_class_order(array, order_of(class_order, classes), classes), positions
-        )
+        order = order_of(class_order, classes)
+        return Predictions(in_class_order(array, order, classes), positions, (order_note(order),))
     if array.ndim not in (1, 2) or array.size != max(array.shape):
         raise WorkbenchError(
             f"predictions of shape {array.shape} are neither labels "
@@ -113,6 +115,8 @@ def _from_table(table: "Table", dataset: Dataset, class_order: ClassOrder) -> Pr
     if answer is None and scores is not None:
         answers = scores
         notes = [_taken_from("the scores", table, join)]
+        if not has_named_scores(table, others, dataset.classes):
+            notes.append(order_note(order_of(class_order, dataset.classes)))
     else:
         if answer is None:
             answer = unnamed_answer(table, truths, others, dataset.classes, truth)
@@ -159,7 +163,9 @@ def _join(table: "Table", dataset: Dataset) -> Join:
     part = _part_of_size(len(table), dataset)
     if table.has_a_bare_index and counts_the_rows(table, 0):  # any new data frame has that
         return Join(part)
-    return join_by_key(table, dataset.columns, part) or join_by_number(table, part, names)
+    meant = np.where(np.isin(np.arange(len(dataset)), part), dataset.names, "").tolist()
+    join = join_by_key(table, dataset.columns, part) or join_by_numbers_in_names(table, meant)
+    return join or join_by_number(table, part)
 
 
 def _disagreement(table: "Table", place: int, truth: np.ndarray) -> list[str]:

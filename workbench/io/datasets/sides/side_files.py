@@ -23,6 +23,7 @@ from workbench.io.datasets.sides.joining import (
     join_by_key,
     join_by_name,
     join_by_number,
+    join_by_numbers_in_names,
 )
 from workbench.io.files import naming
 from workbench.io.sources import Entry, entry_of
@@ -103,7 +104,7 @@ def join_to(table: "Table", contents: Contents) -> tuple["Table", Join]:
             f"it has {len(table):,} rows, but there are {contents.count:,} samples"
         )
     is_shared = join is not None
-    join = join or join_by_number(table, everyone, names)
+    join = join or join_by_numbers_in_names(table, names) or join_by_number(table, everyone)
     is_moved = len(table) == contents.count and (join.positions != everyone).any()
     if (
         join.key == 0
