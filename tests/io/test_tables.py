@@ -338,3 +338,19 @@ def test_a_shuffled_count_under_any_head_numbers_the_samples(tmp_path):
     np.save(tmp_path / "X.npy", WALKS)
     write_rows(tmp_path / "y.csv", [("item", "label"), *((k + 1, KINDS[k]) for k in SHUFFLED)])
     assert is_the_walks(load(tmp_path))
+
+
+def test_a_file_for_each_class_keeps_its_own_label_out_of_the_values(tmp_path):
+    for k, name in enumerate(("calm", "fast")):
+        write_rows(tmp_path / f"{name}.csv", [[*walk, k] for walk in WALKS])
+    data = load(tmp_path, pattern="{label}.csv")
+    assert (data.classes, data.samples.shape) == (("calm", "fast"), (40, 30, 1))
+
+
+def test_na_among_numbers_is_no_label_but_among_syllables_it_is(tmp_path):
+    for labels, classes in (
+        (["1", "NA", "2"], ("1", "2")),
+        (["KA", "NA", "MA"], ("KA", "MA", "NA")),
+    ):
+        rows = [["label", "a", "b"], *([label, 1, 2] for label in labels)]
+        assert load(write_rows(tmp_path / "t.csv", rows)).classes == classes

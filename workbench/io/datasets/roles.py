@@ -244,9 +244,7 @@ def _stray_spellings(counts: dict[str, int]) -> list[str]:
     """Labels are kept as written, but `One.` beside `one` is more likely a slip than a class."""
     spellings: dict[str, Counter[str]] = {}
     for label, count in counts.items():
-        spelling = folded(label)
-        if len(spelling) > 1:
-            spellings.setdefault(spelling, Counter())[label] = count
+        spellings.setdefault(folded(label), Counter())[label] = count
     notes = []
     for alike in spellings.values():
         (usual, most), *others = alike.most_common()

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 MISSING = ("", "nan", "na", "n/a", "#n/a", "null", "none", "?")  # in a column of numbers
+NO_NUMBER = ("NA", "NaN", "nan", "N/A", "n/a", "#N/A")  # among numbers, even those that are labels
 _NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|\.\d+)(e[-+]?\d+)?", re.ASCII | re.IGNORECASE)
 _SPELT_AS_A_FLOAT = re.compile(r"[-+]?\d+([.,]\d*(e[-+]?\d+)?|e[-+]\d+)", re.ASCII | re.IGNORECASE)
 _DATE_OR_TIME = re.compile(r"\d{1,4}[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d\d|\d\d?:\d\d|\d{4}-\d\d$")
@@ -48,8 +49,9 @@ def composed(text: str) -> str:
 
 
 def folded(label: str) -> str:
-    """The same for `One.` and `one`, which may be two spellings of a class."""
-    return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+    """The same for `One.` and `one`, which may be two spellings of a class; not for `A` and `a`."""
+    normal = unicodedata.normalize("NFKC", label)
+    return normal.casefold().rstrip(".") if len(normal.rstrip(".")) > 1 else normal
 
 
 def cleaned(text: str) -> str:
@@ -67,7 +69,7 @@ def guarded(text: str) -> str:
 def _needs_a_guard(text: str) -> bool:
     bare = text.lstrip("'")
     is_formula = _FORMULA.match(bare) and not _NEGATIVE_NUMBER.fullmatch(text)
-    return bool(is_formula) or _tidied(bare) != bare
+    return bool(is_formula) or bare in NO_NUMBER or _tidied(bare) != bare
 
 
 def _tidied(text: str) -> str:

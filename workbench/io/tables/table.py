@@ -12,7 +12,7 @@ import polars as pl
 from workbench.core.columns import unused_name
 from workbench.core.errors import WorkbenchError
 from workbench.core.labels import label_text
-from workbench.io.tables.cells import MISSING, cleaned, is_amount, is_number, plain
+from workbench.io.tables.cells import MISSING, NO_NUMBER, cleaned, is_amount, is_number, plain
 
 _PROBED_ROWS = 200
 _LIST_OF_NUMBERS = re.compile(r"\[\s*([-+.\de]+[\s,]+)+[-+.\de]+\s*\]|([-+.\de]+[ ,]+){15}")
@@ -85,6 +85,9 @@ class Table:
     def texts(self, place: int) -> np.ndarray:
         cells = self._cells(place).to_list()
         meaning = {cell: cleaned(cell) for cell in set(cells)}
+        words = {cell for cell in meaning if meaning[cell] and not is_number(meaning[cell])}
+        if len(words) < len(meaning) and all(word.strip() in NO_NUMBER for word in words):
+            meaning |= dict.fromkeys(words, "")
         if names := self.class_names.get(self.names[place]):
             meaning |= {"-1": ""} | {str(code): name for code, name in enumerate(names)}
         return np.array([meaning[cell] for cell in cells], object)

@@ -82,22 +82,20 @@ def _partless(sides: Sequence[Holder], holder: Holder, holders: Sequence[Holder]
 
 def _part(holder: Holder, sides: list[Holder], layout: Layout) -> tuple[Contents, list[Holder]]:
     """One holder's samples, with the columns that lie beside them. Labels of its own count first."""
-    contents = _samples_in(holder, sides, layout, has_labels_apart=bool(layout.labels))
+    contents = _samples_in(holder, sides, layout)
     if contents.label_columns or layout.labels:
         sides = [side for side in sides if not side.says_labels]
     return _with_sides(contents, holder, sides, layout)
 
 
-def _samples_in(
-    holder: Holder, sides: Sequence[Holder], layout: Layout, has_labels_apart: bool
-) -> Contents:
+def _samples_in(holder: Holder, sides: Sequence[Holder], layout: Layout) -> Contents:
     found = holder.read()
     if isinstance(found, Contents):
         return found
     if isinstance(found, np.ndarray):
         return array_contents(_samples_first(found, holder, sides), layout)
     has_labels_beside = any(_could_label(side, len(found)) for side in sides)
-    return table_contents(found, holder.name, layout, has_labels_apart or has_labels_beside)
+    return table_contents(found, holder.name, layout, bool(layout.labels) or has_labels_beside)
 
 
 def _by_pattern(holders: Sequence[Holder], layout: Layout) -> tuple[Contents, list[Holder]]:
@@ -112,7 +110,7 @@ def _by_pattern(holders: Sequence[Holder], layout: Layout) -> tuple[Contents, li
     for place in np.flatnonzero(matched):
         holder = holders[place]
         with naming(holder.entry.name):
-            contents = _samples_in(holder, [], layout, has_labels_apart=LABEL in fields)
+            contents = _samples_in(holder, [], layout)
         origin = f"the pattern {pattern.text}"
         columns = {
             name: Column(np.full(contents.count, texts[place], object), origin)

@@ -185,6 +185,8 @@ def _disagreement(table: "Table", place: int, truth: np.ndarray) -> list[str]:
 def _strangers(labels: np.ndarray, classes: Sequence[str]) -> tuple[str, ...]:
     """A note on the predictions that are no class. One that is a class misspelt is an error."""
     strangers = sorted(set(labels) - {*classes, ""})
+    if not any(labels):
+        raise WorkbenchError("all the predictions are blank")
     if classes and not set(labels) & set(classes):
         raise WorkbenchError(f"no prediction ({listed(strangers)}) is a class ({listed(classes)})")
     if strangers and all(label.isdecimal() for label in (*strangers, *classes)):
@@ -194,7 +196,7 @@ def _strangers(labels: np.ndarray, classes: Sequence[str]) -> tuple[str, ...]:
                     f"its classes are counted from {int(classes[0]) + shift}, "
                     f"and the set's from {classes[0]}"
                 )
-    spellings = {folded(label): label for label in classes if len(label) > 1}
+    spellings = {folded(label): label for label in classes}
     for stranger in strangers:
         if folded(stranger) in spellings:
             raise WorkbenchError(
