@@ -305,3 +305,18 @@ def test_a_module_that_a_plugin_imports_from_its_folder_is_part_of_its_key(digit
         (plugin_folder() / "mine.py").unlink()
         reload_plugins()
     assert accuracies[0] > 0.55 > 0.4 > accuracies[1]
+
+
+def test_a_few_copies_across_writers_do_not_split_the_writers(mnist):
+    samples = mnist.samples[:400].copy()
+    labels = mnist.texts[:400]
+    writers = np.arange(400) // 40
+    for place in range(0, 400, 40):
+        samples[place] = samples[0]
+        labels[place] = labels[0]
+    experiment = experiment_of(wb.Dataset.of(samples, labels, groups=writers), "knn")
+    assert experiment.evaluate().split == "grouped"
+    folds = experiment.split.fold_of.reshape(10, 40)
+    assert (folds == folds[:, :1]).all()
+    for fold in range(5):
+        assert (experiment.model(fold).members % 40 != 0).all()

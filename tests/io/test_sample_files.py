@@ -14,6 +14,7 @@ import workbench as wb
 from tests.helpers import run_cli
 from tests.io.writing import choices_for, label_of_each, load, write_pictures, write_rows
 from workbench.core import limits
+from workbench.engine.api import experiment_of
 from workbench.io.datasets.files.patterns import Pattern, pattern_of, pieces_of
 
 
@@ -252,6 +253,7 @@ def test_omniglot_opens_with_its_first_choice(public):
     assert first.changes == {"pattern": "{label}/{label}/*_{group}.png"}
     data = wb.load_dataset(source, **first.changes)
     assert (len(data), len(data.classes), len(set(data.groups))) == (19_280, 964, 20)
+    assert experiment_of(data).split.kind == "grouped"
 
 
 def test_usps_as_another_program_would_write_it_has_no_blank_digit(public, tmp_path):

@@ -92,7 +92,7 @@ class Experiment:
         elif fold == NO_FOLD:
             held_out = np.zeros(len(self.dataset), bool)
         else:
-            held_out = self.split.fold_of == fold
+            held_out = self.split.unseen_in(fold)
         return training_of(self.dataset, self.protocol, held_out)
 
     def model(self, fold: int = NO_FOLD) -> Fitted:

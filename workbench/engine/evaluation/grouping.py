@@ -14,6 +14,9 @@ from workbench.engine import cache
 from workbench.kinds import kind_named
 
 _LARGEST_SHARE = 0.75  # of a set that one group may be
+_MOST_STRAYS = 0.05  # of a set; so few copies across its groups are no reason to split those
+_OWN_GROUPS = "whole groups (fonts, pages or writers)"
+_SHARE_COPIES = "share copies with one another"
 _CLASS_CLUSTER_SHARE = 1 / 3
 _CLASS_CLUSTER_SIZE = 4
 _found: cache.Latest[Copies] = cache.Latest(2)
@@ -26,6 +29,7 @@ class Grouping:
     cautious: np.ndarray | None = None  # the same, with possible copies joined as well
     splits_known: bool = False  # the set's own groups could not be kept whole
     notes: tuple[str, ...] = ()
+    copies: np.ndarray | None = None  # a number shared by copies, if some lie in different groups
 
 
 def find_grouping(dataset: Dataset, rule: str) -> Grouping:
@@ -38,11 +42,20 @@ def find_grouping(dataset: Dataset, rule: str) -> Grouping:
     sure = copies.pairs[~copies.doubtful]
     own = own_groups(dataset)
     problem = _why_not_held_out(dataset, own, sure) if _has_groups(own) else None
+    strays = np.unique(sure[own[sure[:, 0]] != own[sure[:, 1]]])
+    if problem == _SHARE_COPIES and len(strays) <= _MOST_STRAYS * len(dataset):
+        note = (
+            f"{len(strays):,} samples have a copy or a look-alike in another group. While one is "
+            "tested, its copies are left out of the references."
+        )
+        return Grouping(
+            own, _OWN_GROUPS, notes=(note,), copies=merged(np.arange(len(dataset)), sure)
+        )
     keeps_own = _has_groups(own) and problem is None
     base = own if keeps_own else np.arange(len(dataset))
     what = "single samples with their copies" if len(sure) else "single samples"
     if keeps_own:
-        what = "whole groups (fonts, pages or writers)"
+        what = _OWN_GROUPS
     notes = []
     if problem:
         notes.append(
@@ -72,7 +85,7 @@ def _why_not_held_out(dataset: Dataset, own: np.ndarray, copies: np.ndarray) -> 
     if not can_be_held_out(dataset, own):
         return "are too few or too uneven to leave one out"
     if not can_be_held_out(dataset, merged(own, copies)):
-        return "share copies with one another"
+        return _SHARE_COPIES
     return None
 
 

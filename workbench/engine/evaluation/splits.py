@@ -27,10 +27,16 @@ class Split:
     groups: np.ndarray | None = None  # what belongs together: a number for each sample
     cautious: np.ndarray | None = None  # the same, with possible copies joined as well
     notes: tuple[str, ...] = ()
+    copies: np.ndarray | None = None  # as in `Grouping`
 
     @property
     def folds(self) -> int:
         return int(self.fold_of.max(initial=NO_FOLD)) + 1
+
+    def unseen_in(self, fold: int) -> np.ndarray:
+        """A mask of the fold's samples, and of any copies that they have in other folds."""
+        tested = self.fold_of == fold
+        return tested if self.copies is None else np.isin(self.copies, self.copies[tested])
 
 
 def has_given_split(dataset: Dataset, protocol: Protocol) -> bool:
@@ -129,7 +135,15 @@ def folds_of(dataset: Dataset, protocol: Protocol, grouping: Grouping) -> Split:
     # A few stray copies do not make a grouped split of a page that was cut up.
     mostly_single = together.sum() < len(members) / 2
     kind: SplitKind = "random" if grouping.splits_known and mostly_single else "grouped"
-    return Split(kind, grouping.what, fold_of, grouping.groups, grouping.cautious, tuple(notes))
+    return Split(
+        kind,
+        grouping.what,
+        fold_of,
+        grouping.groups,
+        grouping.cautious,
+        tuple(notes),
+        grouping.copies,
+    )
 
 
 def _scarce_classes(labels: np.ndarray, group_of: np.ndarray, folds: int) -> np.ndarray:

@@ -10,6 +10,7 @@ from workbench.session.state import Session
 
 _PARTS = {"Both parts": (False, True), "References": (False,), "Test part": (True,)}
 _MOST_NOTES = 500
+_NOTE_LINES = 3
 
 
 class DataPane(QWidget):
@@ -20,7 +21,9 @@ class DataPane(QWidget):
         self.label = Choice("Which class to show.")
         self.gallery = SampleGallery(session, "Data set")
         self._summary = plain_label(muted=True)
-        self.notes = QPlainTextEdit(readOnly=True, maximumHeight=44, visible=False)
+        self.notes = QPlainTextEdit(readOnly=True, visible=False)
+        self.notes.document().setDocumentMargin(2)
+        self.notes.setFixedHeight(_NOTE_LINES * self.fontMetrics().lineSpacing() + 8)
         self.notes.setAccessibleName("Notes on the data set")
         filters = row(self.label, self.part)
         self.setLayout(column(filters, (self.gallery, 1), self._summary, self.notes, margin=4))
