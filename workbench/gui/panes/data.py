@@ -1,6 +1,7 @@
 """The data set's samples, by class and by part."""
 
 import numpy as np
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from workbench.gui.panes.samples import SampleGallery
@@ -22,6 +23,7 @@ class DataPane(QWidget):
         self.gallery = SampleGallery(session, "Data set")
         self._summary = plain_label(muted=True)
         self.notes = QPlainTextEdit(readOnly=True, visible=False)
+        self.notes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.notes.document().setDocumentMargin(2)
         self.notes.setFixedHeight(_NOTE_LINES * self.fontMetrics().lineSpacing() + 8)
         self.notes.setAccessibleName("Notes on the data set")
