@@ -24,7 +24,7 @@ from tests.driving import (
     type_into,
 )
 from tests.helpers import run_cli
-from tests.io.writing import pixel_rows, write_pictures, write_rows
+from tests.io.writing import pixel_rows, write_alphabets, write_rows
 from workbench.core.layout import Layout
 from workbench.core.shell import shell_line
 from workbench.gui.dialogs import Button
@@ -34,13 +34,7 @@ from workbench.io.projects.archive import load_project
 
 @pytest.fixture
 def alphabets(tmp_path, digits):
-    names = [
-        f"{alphabet}/letter{number}/{alphabet[0]}{number}_{drawer:02}.png"
-        for alphabet, count in (("Greek", 2), ("Latin", 4))
-        for number in range(count)
-        for drawer in range(5)
-    ]
-    return write_pictures(tmp_path / "set", names, digits)
+    return write_alphabets(tmp_path / "set", "letter", digits)
 
 
 def previewed(window, path):

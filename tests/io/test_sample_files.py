@@ -12,7 +12,14 @@ from pillow_heif import register_heif_opener
 
 import workbench as wb
 from tests.helpers import run_cli
-from tests.io.writing import choices_for, label_of_each, load, write_pictures, write_rows
+from tests.io.writing import (
+    choices_for,
+    label_of_each,
+    load,
+    write_alphabets,
+    write_pictures,
+    write_rows,
+)
 from workbench.core import limits
 from workbench.engine.api import experiment_of
 from workbench.io.datasets.files.patterns import Pattern, pattern_of, pieces_of
@@ -20,14 +27,8 @@ from workbench.io.datasets.files.patterns import Pattern, pattern_of, pieces_of
 
 @pytest.fixture
 def alphabets(tmp_path, sixty):
-    names = [
-        f"background/{alphabet}/character{number}/{alphabet[0]}{number}_{drawer:02}.png"
-        for alphabet, count in (("Greek", 2), ("Latin", 4))
-        for number in range(count)
-        for drawer in range(5)
-    ]
-    folder = write_pictures(tmp_path / "set", names, sixty)
-    return shutil.make_archive(tmp_path / "alphabets", "zip", folder)
+    write_alphabets(tmp_path / "set" / "background", "character", sixty)
+    return shutil.make_archive(tmp_path / "alphabets", "zip", tmp_path / "set")
 
 
 def test_nested_folders_offer_each_reading_with_its_classes_and_its_option(alphabets):

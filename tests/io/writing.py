@@ -42,6 +42,17 @@ def write_pictures(folder, names, data):
     return folder
 
 
+def write_alphabets(folder, word, data):
+    """Two alphabets, of two and four characters, each drawn by five people."""
+    names = [
+        f"{alphabet}/{word}{number}/{alphabet[0]}{number}_{drawer:02}.png"
+        for alphabet, count in (("Greek", 2), ("Latin", 4))
+        for number in range(count)
+        for drawer in range(5)
+    ]
+    return write_pictures(folder, names, data)
+
+
 def label_of_each(data):
     return dict(zip(data.names.tolist(), data.texts.tolist()))
 

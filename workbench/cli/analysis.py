@@ -1,6 +1,6 @@
 """The commands `audit` and `sweep`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -91,13 +91,6 @@ def sweep(
     if len(vary) > 1:
         raise WorkbenchError("A sweep varies one parameter; fix the others with --set")
     parameter, _, values = vary[0].partition("=")
-    protocol: dict[str, Any] = {
-        "folds": folds,
-        "groups": groups,
-        "per_class": per_class,
-        "limit": limit,
-        "seed": seed,
-    }
     with showing_progress():
         dataset = api.load_dataset(data, **layout)
         points = api.sweep(
@@ -107,7 +100,11 @@ def sweep(
             pipeline,
             settings=parsed(settings),
             scheduler=scheduler,
-            **protocol,
+            folds=folds,
+            groups=groups,
+            per_class=per_class,
+            limit=limit,
+            seed=seed,
         )
     complain_of(dataset.notes)
     if as_json:

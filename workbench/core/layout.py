@@ -8,7 +8,7 @@ from pydantic import field_validator
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.parameters import Parameters, parameter
-from workbench.core.shell import option_words, shell_line
+from workbench.core.shell import options_line
 
 AUTO = "auto"
 NONE = "none"
@@ -45,7 +45,7 @@ class Layout(Parameters):
     @property
     def options(self) -> str:
         """The same, for the command line."""
-        return shell_line(option_words(self.keywords))
+        return options_line(self.keywords)
 
 
 class Choice(NamedTuple):
@@ -65,7 +65,7 @@ class Ambiguous(WorkbenchError):
 
     def __str__(self) -> str:
         shown = self.choices[:_MOST_CHOICES_SHOWN]
-        options = [shell_line(option_words(choice.changes)) for choice in shown]
+        options = [options_line(choice.changes) for choice in shown]
         width = max(map(len, options))
         lines = [f"  {option:{width}}  {choice.text}" for option, choice in zip(options, shown)]
         if len(self.choices) > len(shown):

@@ -23,6 +23,10 @@ def option_words(keywords: Mapping[str, Any]) -> list[str]:
     return words
 
 
+def options_line(keywords: Mapping[str, Any]) -> str:
+    return shell_line(option_words(keywords))
+
+
 def shell_line(words: Sequence[str]) -> str:
     if sys.platform == "win32":
         return " ".join(map(_quoted_for_windows, words))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QWidget
 
 from workbench.core.parameters import Parameters
@@ -14,15 +14,12 @@ Button = QDialogButtonBox.StandardButton
 
 
 class FormDialog(QDialog):
-    edited = Signal()
-
     def __init__(
         self,
         parent: QWidget,
         title: str,
         values: Parameters,
         on_accept: Callable[[Any], object],
-        body: QWidget | None = None,
         text: str = "",
     ) -> None:
         super().__init__(parent, windowTitle=title, minimumWidth=440)
@@ -36,15 +33,11 @@ class FormDialog(QDialog):
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
         self.accepted.connect(lambda: on_accept(self.values))
-        layout = column(self.text, self.form, self.buttons, margin=10)
-        if body:
-            layout.insertWidget(1, body, 1)
-        self.setLayout(layout)
+        self.setLayout(column(self.text, self.form, self.buttons, margin=10))
         self.open()
 
     def _edit(self, name: str, value: object) -> None:
         self.values = self.values.model_copy(update={name: value})
-        self.edited.emit()
 
     def accept(self) -> None:
         self.buttons.setFocus()  # so that a field being typed in delivers its text

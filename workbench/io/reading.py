@@ -28,14 +28,8 @@ from workbench.kinds import kind_named
 def read_dataset(source: str | Path, layout: Layout | None = None) -> Dataset:
     """From a bundled set's name or a path. It raises `Ambiguous` if several layouts fit."""
     layout = layout or Layout()
-    if _is_bundled(source) and layout == Layout():
-        return bundled_dataset(str(source))
-    path = Path(source).expanduser()
-    if is_project(path) and path.is_file() and layout == Layout():  # its samples keep their ids
-        dataset = load_project(path).document.dataset
-        return replace(
-            dataset, name=path.name, origin=str(path.resolve()), layout=layout, edited=False
-        )
+    if layout == Layout() and (own := _own_dataset(source)) is not None:
+        return own
     return loaded(survey_source(source, layout))
 
 
@@ -74,12 +68,12 @@ def survey_source(source: str | Path, layout: Layout) -> Survey:
             f"{source}: no such file or folder (bundled sets: {', '.join(BUNDLED)})"
         )
     with naming(path):
-        if is_bundled:
-            found = Found(contents_of(bundled_dataset(str(source))), [], is_ours=True)
-        elif is_project(path) and path.is_file():
-            found = Found(contents_of(load_project(path).document.dataset), [], is_ours=True)
-        else:
-            found = find_contents(path, layout)
+        own = _own_dataset(source)
+        found = (
+            find_contents(path, layout)
+            if own is None
+            else Found(contents_of(own), [], is_ours=True)
+        )
         survey = _survey(found.contents, layout, found.files)
     name = str(source) if is_bundled else path.resolve().name
     origin = str(source) if is_bundled else str(path.resolve())
@@ -126,6 +120,18 @@ def with_test_part(references: Dataset, test: Dataset) -> Dataset:
     return references.as_part(test=False).joined(
         test.with_channels_of(references).as_part(test=True)
     )
+
+
+def _own_dataset(source: str | Path) -> Dataset | None:
+    """That of a bundled name or a project, which needs no interpreting and keeps its ids."""
+    if _is_bundled(source):
+        return bundled_dataset(str(source))
+    path = Path(source).expanduser()
+    if not (is_project(path) and path.is_file()):
+        return None
+    dataset = load_project(path).document.dataset
+    origin = str(path.resolve())
+    return replace(dataset, name=path.name, origin=origin, layout=Layout(), edited=False)
 
 
 def _is_bundled(source: str | os.PathLike[str]) -> bool:

@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
 from workbench.core.layout import AUTO, NONE, Ambiguous, Layout
@@ -122,9 +120,7 @@ def _outlook(source: Path, layout: Layout, answers: Mapping[str, int]) -> Outloo
     while True:
         try:
             survey = survey_source(source, layout)
-            count = survey.contents.count
-            some = np.unique(np.linspace(0, count - 1, _EXAMPLES).astype(int))
-            examples = loaded(survey, some)
+            examples = loaded(survey, survey.spread(_EXAMPLES))
         except Ambiguous as question:
             if any(doubt.question.question == question.question for doubt in outlook.doubts):
                 return replace(outlook, problem=question.question)
@@ -138,5 +134,5 @@ def _outlook(source: Path, layout: Layout, answers: Mapping[str, int]) -> Outloo
                 outlook,
                 survey=survey,
                 examples=examples,
-                summary=survey.line(count, examples.store.shape),
+                summary=survey.line(survey.contents.count, examples.store.shape),
             )

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from workbench.core.shell import option_words, shell_line
+from workbench.core.shell import options_line
 from workbench.gui.views.widgets import column, plain_label, tooltip
 from workbench.session.previewing import Doubt, Preview
 
@@ -39,7 +39,7 @@ class Doubts(QWidget):
         choices = QListWidget(accessibleName="Layouts that fit")
         choices.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for choice in doubt.question.choices:
-            options = shell_line(option_words(choice.changes))
+            options = options_line(choice.changes)
             item = QListWidgetItem(f"{choice.text}\n    {options}", choices)
             item.setToolTip(tooltip(choice.text))
         rows = min(choices.count(), _MOST_ROWS)

@@ -23,14 +23,14 @@ from workbench.gui.views.widgets import tooltip
 from workbench.io.datasets.files.patterns import Piece
 from workbench.session.previewing import ROLES, Preview
 
-_COLOURS = {"label": "query", "group": "reference", "split": "right", "": "muted"}
+_COLOURS = {"label": "query", "group": "reference", "split": "right"}
 _ROWS = 3
 _MOST_COLUMNS = 100
 _WIDEST = 180  # pixels, of a piece or a column
 
 
 def _colour_of(role: str) -> QColor:
-    return Theme.current().colour(_COLOURS[role])
+    return Theme.current().colour(_COLOURS.get(role, "muted"))
 
 
 def _ask_for_a_role(parent: QWidget, at: QPoint, now: str, give: Callable[[str], None]) -> None:
@@ -64,9 +64,7 @@ class PathPieces(QScrollArea):
         self.buttons = [self._button(place, piece) for place, piece in enumerate(pieces)]
         for place, (piece, button) in enumerate(zip(pieces, self.buttons)):
             role = QLabel(piece.role, textFormat=Qt.TextFormat.PlainText)
-            role.setStyleSheet(
-                f"color: {_colour_of(piece.role if piece.role in ROLES else '').name()}"
-            )
+            role.setStyleSheet(f"color: {_colour_of(piece.role).name()}")
             grid.addWidget(button, 0, 2 * place)
             grid.addWidget(role, 1, 2 * place, Qt.AlignmentFlag.AlignHCenter)
             grid.addWidget(
@@ -87,7 +85,7 @@ class PathPieces(QScrollArea):
     def _button(self, place: int, piece: Piece) -> QToolButton:
         text = self.fontMetrics().elidedText(piece.text, Qt.TextElideMode.ElideMiddle, _WIDEST)
         button = QToolButton(text=text.replace("&", "&&"), toolTip=tooltip(piece.text))
-        colour = _colour_of(piece.role if piece.role in ROLES else "").name()
+        colour = _colour_of(piece.role).name()
         thickness = 2 if piece.role else 1
         button.setStyleSheet(
             f"QToolButton {{ border: {thickness}px solid {colour}; border-radius: 4px; padding: 3px }}"
@@ -122,9 +120,7 @@ class ColumnHeads(QTableWidget):
         columns = dict(survey.contents.columns) if survey else {}
         pieces = {piece.role for piece in self._preview.pieces}
         self.names = [name for name in columns if name not in pieces][:_MOST_COLUMNS]
-        rows = np.unique(
-            np.linspace(0, survey.contents.count - 1 if survey else 0, _ROWS).astype(int)
-        )
+        rows = survey.spread(_ROWS) if survey else np.zeros(1, int)
         self.setRowCount(len(rows))
         self.setColumnCount(len(self.names))
         for place, name in enumerate(self.names):

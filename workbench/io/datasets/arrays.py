@@ -8,7 +8,7 @@ from workbench.core import limits
 from workbench.core.errors import WorkbenchError
 from workbench.core.layout import AUTO, Ambiguous, Choice, Layout
 from workbench.core.samples import SampleList, stack
-from workbench.io.datasets.contents import Contents, Loaded, taken
+from workbench.io.datasets.contents import Contents, loader_of
 from workbench.kinds import KINDS, PICTURES, SERIES, kind_named
 
 _MOST_OBLONG = 4  # a float array that is longer for its width may well be a series
@@ -26,12 +26,7 @@ def array_contents(values: Any, layout: Layout) -> Contents:
     if kind is SERIES:
         limits.require_within(max(map(len, values)), limits.SERIES_LENGTH, "points in a series")
     samples = stack(kind.validated(values))
-    return Contents(
-        len(samples),
-        kind.name,
-        lambda positions: Loaded(taken(samples, positions)),
-        settled=settled,
-    )
+    return Contents(len(samples), kind.name, loader_of(samples), settled=settled)
 
 
 def _kind_of(values: SampleList, layout: Layout) -> str:

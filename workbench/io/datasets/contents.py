@@ -75,9 +75,13 @@ def as_texts(values: np.ndarray) -> np.ndarray:
     return np.array(list(map(label_text, values.tolist())), object)
 
 
-def taken(samples: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    """All of them need no copy."""
-    return samples if len(positions) == len(samples) else samples[positions]
+def loader_of(samples: np.ndarray) -> Callable[[np.ndarray], Loaded]:
+    """For samples that are in memory already. Loading all of them makes no copy."""
+
+    def load(positions: np.ndarray) -> Loaded:
+        return Loaded(samples if len(positions) == len(samples) else samples[positions])
+
+    return load
 
 
 def contents_of(dataset: Dataset) -> Contents:
@@ -93,7 +97,7 @@ def contents_of(dataset: Dataset) -> Contents:
     return Contents(
         count=len(dataset),
         kind=dataset.kind,
-        load=lambda positions: Loaded(taken(dataset.samples, positions)),
+        load=loader_of(dataset.samples),
         columns={name: Column(column, "the set itself") for name, column in values.items()},
         label_columns=(LABEL,),
         names=dataset.names,

@@ -13,6 +13,8 @@ from workbench.core.wording import counted, listed
 from workbench.io.datasets import fonts
 from workbench.io.datasets.bulk import emnist, series_files
 from workbench.io.datasets.bulk.holders import (
+    LEAST_VALUES,
+    WIDEST_LABELS,
     Holder,
     holders_in,
     is_data_file,
@@ -47,8 +49,6 @@ from workbench.io.sources import (
 from workbench.io.tables import workbooks
 
 _ARCHIVE_TRAIN_FILE = re.compile(r"_TRAIN(?=(\.\w+)?(\.gz)?$)")
-_MOST_BESIDE_NAMES = 15  # columns of numbers, in a table that names files and has no samples
-_LEAST_VALUES = 3
 
 
 class Found(NamedTuple):
@@ -84,11 +84,12 @@ def _in_one_file(path: Path, layout: Layout) -> Found:
     """Its labels, and the test part of an archive's _TRAIN file, may lie beside it."""
     entry = entry_of(path)
     holders = holders_in(entry)
-    if len(holders) == 1 and holders[0].is_table and (named := _files_named_in(holders[0], path)):
+    is_one_table = len(holders) == 1 and holders[0].is_table
+    if is_one_table and (named := _files_named_in(holders[0], path)):
         return _in_files([*named, entry], layout)
     if layout.pattern and len(holders) == 1:
         raise WorkbenchError("--pattern is for a folder or an archive with a file for each sample")
-    if len(holders) == 1 and holders[0].is_table and seems_to_hold_samples(holders[0]):
+    if is_one_table and not holders[0].has_samples and seems_to_hold_samples(holders[0]):
         holders = [replace(holders[0], has_samples=True)]  # whatever its name says
     if not any(holder.has_samples for holder in holders):
         _refuse_without_samples(holders)
@@ -111,14 +112,14 @@ def _in_one_file(path: Path, layout: Layout) -> Found:
 def _files_named_in(holder: Holder, path: Path) -> list[Entry]:
     """Of a table that has no samples, but names files that lie in its folder or below."""
     table = holder.table()
-    numeric = sum(table.is_numeric(place) for place in table.places[: _MOST_BESIDE_NAMES + 5])
+    numeric = sum(table.is_numeric(place) for place in table.places[: WIDEST_LABELS + 5])
     place = file_column(table)
-    if place is None or numeric > _MOST_BESIDE_NAMES or any(map(table.is_nested, table.places)):
+    if place is None or numeric > WIDEST_LABELS or any(map(table.is_nested, table.places)):
         return []
     stems = {stem_of(base_name(name.replace("\\", "/"))).casefold() for name in table.texts(place)}
     files = [file for file in files_in_folder(path.parent) if file.name != path.name]
     named = [file for file in files if stem_of(base_name(file.name)).casefold() in stems]
-    if not (named or numeric >= _LEAST_VALUES or has_our_columns(table)):
+    if not (named or numeric >= LEAST_VALUES or has_our_columns(table)):
         raise WorkbenchError("it names files, but they are not in its folder")
     return named
 

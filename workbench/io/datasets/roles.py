@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -36,41 +35,15 @@ class Survey:
     label: str | None  # the names of the columns that have these roles
     group: str | None
     split: str | None
+    class_counts: dict[str, int]
+    test: np.ndarray  # whether each sample is in the test part
     name: str = "data"
     origin: str = ""
     says_how: bool = True  # a set that the workbench wrote needs no line on how it was read
 
-    @cached_property
-    def labels(self) -> np.ndarray:
-        return self._values(self.label)
-
-    @cached_property
-    def class_counts(self) -> dict[str, int]:
-        classes, codes = encode_labels(self.labels)
-        return dict(zip(classes, np.bincount(codes[codes >= 0]).tolist()))
-
-    @cached_property
-    def test(self) -> np.ndarray:
-        """A validation part is tested only where there is no test part."""
-        texts = as_texts(self._values(self.split))
-        part_of_text = {text: part_of(text) for text in set(texts)}
-        flagged = part_of(plain(self.split or "").removeprefix("is"))
-        if flagged and {text.lower() for text in part_of_text} <= {*_YES, *_NO}:  # as is_test is
-            other = TEST if flagged == TRAIN else TRAIN
-            part_of_text = {
-                text: flagged if text.lower() in _YES else other for text in part_of_text
-            }
-        for text, part in part_of_text.items():
-            if self.split and not part:
-                message = f"the column `{self.split}` holds {text!r}, not train, val or test"
-                raise WorkbenchError(f"{message}; to go without it, give --split-column none")
-        tested = TEST if TEST in part_of_text.values() else VALIDATION
-        return np.array([part_of_text[text] == tested for text in texts], bool)
-
-    def check(self) -> None:
-        """Too many classes, or a split that makes no sense, are refused before any loading."""
-        self.class_counts  # noqa: B018
-        self.test  # noqa: B018
+    def spread(self, most: int) -> np.ndarray:
+        """The positions of some samples from all over the set."""
+        return np.unique(np.linspace(0, self.contents.count - 1, most).astype(int))
 
     def load(self, positions: np.ndarray | None = None) -> Dataset:
         """All the samples, or those at some ascending positions."""
@@ -83,11 +56,11 @@ class Survey:
             raise WorkbenchError(next(iter(loaded.skipped.values())))
         dataset = Dataset.of(
             loaded.samples,
-            self.labels[kept],
+            _values(contents, self.label)[kept],
             name=self.name,
             kind=contents.kind,
             test=self.test[kept],
-            groups=as_texts(self._values(self.group)[kept]),
+            groups=as_texts(_values(contents, self.group)[kept]),
             names="" if contents.names is None else contents.names[kept],
             columns={name: values[kept] for name, values in self._other_columns().items()},
         )
@@ -130,11 +103,6 @@ class Survey:
             phrases.append(f"{listed(others)} kept beside the samples")
         return f"Read as {what}: {'; '.join([*phrases, *self.contents.assumed])}."
 
-    def _values(self, column: str | None) -> np.ndarray:
-        if column is None:
-            return np.full(self.contents.count, "")
-        return self.contents.columns[column].values
-
     def _other_names(self) -> list[str]:
         roles = (self.label, self.group, self.split)
         return [name for name in self.contents.columns if name not in roles]
@@ -161,9 +129,38 @@ def survey_of(contents: Contents, asked: Layout) -> Survey:
     roles = {"label_column": label, "group_column": group, "split_column": split}
     named = {key: name for key, name in roles.items() if name and _needs_saying(key, name)}
     layout = asked.changed(**{**named, **contents.settled})
-    survey = Survey(contents, layout, label, group, split)
-    survey.check()
-    return survey
+    # Too many classes, or a split that makes no sense, are refused here, before any loading.
+    class_counts = _class_counts(_values(contents, label))
+    return Survey(contents, layout, label, group, split, class_counts, _tested(contents, split))
+
+
+def _values(contents: Contents, column: str | None) -> np.ndarray:
+    if column is None:
+        return np.full(contents.count, "")
+    return contents.columns[column].values
+
+
+def _class_counts(labels: np.ndarray) -> dict[str, int]:
+    classes, codes = encode_labels(labels)
+    return dict(zip(classes, np.bincount(codes[codes >= 0]).tolist()))
+
+
+def _tested(contents: Contents, split: str | None) -> np.ndarray:
+    """A validation part is tested only where there is no test part."""
+    if split is None:
+        return np.zeros(contents.count, bool)
+    texts = as_texts(contents.columns[split].values)
+    part_of_text = {text: part_of(text) for text in set(texts)}
+    flagged = part_of(plain(split).removeprefix("is"))
+    if flagged and {text.lower() for text in part_of_text} <= {*_YES, *_NO}:  # as is_test is
+        other = TEST if flagged == TRAIN else TRAIN
+        part_of_text = {text: flagged if text.lower() in _YES else other for text in part_of_text}
+    for text, part in part_of_text.items():
+        if not part:
+            message = f"the column `{split}` holds {text!r}, not train, val or test"
+            raise WorkbenchError(f"{message}; to go without it, give --split-column none")
+    tested = TEST if TEST in part_of_text.values() else VALIDATION
+    return np.array([part_of_text[text] == tested for text in texts], bool)
 
 
 def _needs_saying(key: str, column: str) -> bool:

@@ -34,8 +34,8 @@ if TYPE_CHECKING:
 SUFFIXES = (*series_files.SUFFIXES[:1], *tables.SUFFIXES, *array_files.SUFFIXES, ".arff")
 """Where one part comes in several formats, the earliest of these is read."""
 
-_LEAST_VALUES = 3  # columns; a table with fewer numbers is a list of classes or the like
-_WIDEST_LABELS = 15  # columns, unless they mark the class with a 1
+LEAST_VALUES = 3  # columns; a table with fewer numbers is a list of classes or the like
+WIDEST_LABELS = 15  # columns, unless they mark the class with a 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +109,7 @@ def _is_narrow(table: "Table") -> bool:
     numeric = [place for place in table.places if table.is_numeric(place)]
     if any(map(table.is_nested, table.places)):
         return False
-    return len(numeric) <= _WIDEST_LABELS or is_one_hot(table.numbers(numeric))
+    return len(numeric) <= WIDEST_LABELS or is_one_hot(table.numbers(numeric))
 
 
 def _arrays(entry: Entry) -> list[Holder]:
@@ -156,5 +156,5 @@ def seems_to_hold_samples(holder: Holder) -> bool:
         )
     except WorkbenchError:
         return False
-    numeric = sum(table.is_numeric(place) for place in table.places[: 4 * _WIDEST_LABELS])
-    return numeric >= _LEAST_VALUES or any(map(table.is_nested, table.places))
+    numeric = sum(table.is_numeric(place) for place in table.places[: 4 * WIDEST_LABELS])
+    return numeric >= LEAST_VALUES or any(map(table.is_nested, table.places))

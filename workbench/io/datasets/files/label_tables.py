@@ -66,8 +66,8 @@ def listing_of(paths: Sequence[str], files: Sequence[Entry]) -> Listing:
 
 def _of_part(paths: Sequence[str], part: str) -> Sequence[str]:
     """With a blank for each that lies in another part's folder. train/ may be all that there is."""
-    own = [part_of(path.rpartition("/")[0]) for path in paths]
-    if not part or part not in own:
+    own = [part_of(path.rpartition("/")[0]) for path in paths] if part else []
+    if part not in own:
         return paths
     return [path if its in (part, "") else "" for path, its in zip(paths, own)]
 

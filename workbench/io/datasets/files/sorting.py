@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from workbench.core.errors import WorkbenchError
 from workbench.core.layout import Layout
@@ -25,9 +25,6 @@ from workbench.io.sources import (
 )
 from workbench.io.tables import reading as tables
 from workbench.io.tables import vocabulary
-
-if TYPE_CHECKING:
-    pass
 
 _MOST_ILLUSTRATIONS = 5  # pictures that may lie beside data files
 _MOST_PLOTS = 50  # the same, beside data files that are named as parts

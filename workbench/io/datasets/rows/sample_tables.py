@@ -15,7 +15,12 @@ from workbench.io.datasets.contents import (
     Contents,
 )
 from workbench.io.datasets.files.picture_files import picture_contents
-from workbench.io.datasets.rows.signals import signal_columns, signals_of, time_columns
+from workbench.io.datasets.rows.signals import (
+    label_columns,
+    signal_columns,
+    signals_of,
+    time_columns,
+)
 from workbench.io.datasets.rows.table_columns import possible_labels, with_the_rest
 from workbench.io.datasets.rows.value_columns import has_our_columns
 from workbench.io.datasets.rows.wide_tables import wide_contents
@@ -94,7 +99,7 @@ def _series_key(table: "Table") -> int | None:
         keys = [place for place in table.places if len(set(table.texts(place))) == starts]
     if keys := [place for place in keys if place not in times]:
         return keys[0]
-    labels = table.named(*(name for name in vocabulary.LABELS if name != "y"))
+    labels = label_columns(table)
     if labels:
         texts = table.texts(labels[0])
         changes = max(starts, np.sum(texts[1:] != texts[:-1]))

@@ -58,7 +58,7 @@ def read_signal(entry: Entry, channels_first: bool = False) -> Signal:
 
 def is_one_signal(table: "Table") -> bool:
     """As against a set of samples, a row each."""
-    if any(len(set(table.texts(place))) > 1 for place in _label_columns(table)):
+    if any(len(set(table.texts(place))) > 1 for place in label_columns(table)):
         return False
     return len(table) == 1 or len(table.names) <= MOST_CHANNELS or bool(time_columns(table))
 
@@ -84,7 +84,7 @@ def signal_columns(table: "Table", besides: Sequence[int] = ()) -> SignalColumns
     """The columns `besides` are no channels."""
     times = time_columns(table)
     ids = [place for place in table.places if vocabulary.is_id(table.names[place])]
-    known = {*times, *besides, *_label_columns(table), *table.named("index")}
+    known = {*times, *besides, *label_columns(table), *table.named("index")}
     others = [place for place in table.places if place not in known]
     no_values = {*ids, *table.named(*vocabulary.PEOPLE)}
     channels = [place for place in others if place not in no_values and table.is_of_amounts(place)]
@@ -118,7 +118,7 @@ def signals_of(
     return map(signal_in, rows_of_each)
 
 
-def _label_columns(table: "Table") -> list[int]:
+def label_columns(table: "Table") -> list[int]:
     """In a signal, `y` is a channel."""
     return table.named(*(name for name in vocabulary.LABELS if name != "y"))
 

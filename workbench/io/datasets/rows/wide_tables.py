@@ -17,9 +17,8 @@ from workbench.io.datasets.contents import (
     LABEL,
     Column,
     Contents,
-    Loaded,
+    loader_of,
     named_as_labels,
-    taken,
 )
 from workbench.io.datasets.roles import classes_text
 from workbench.io.datasets.rows.table_columns import (
@@ -191,4 +190,4 @@ def _stored(table: "Table", values: np.ndarray, kind: str) -> Contents:
     if kind == SERIES.name:
         return series_contents([(series, 0) for series in samples])
     pictures = stack([picture.astype(np.uint8) for picture in samples])
-    return Contents(len(pictures), kind, lambda positions: Loaded(taken(pictures, positions)))
+    return Contents(len(pictures), kind, loader_of(pictures))
