@@ -7,6 +7,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from PIL import Image, ImageDraw, ImageFont
 
 _TURN = np.linspace(0, 2 * np.pi, 40)
 # Pen strokes in a unit square, as (x, y) with y downward.
@@ -25,6 +26,25 @@ def drawn(label, size=120, pen=10, corner=(40, 40), canvas=200):
     """A digit as ink."""
     strokes = [(stroke * size + corner).astype(np.int32) for stroke in STROKES[label]]
     return cv2.polylines(np.zeros((canvas, canvas), np.uint8), strokes, False, 255, pen)
+
+
+def typeset(rows, size=32, width=None, ruled=False):
+    """Rows of cells in Pillow's own font, which the finder was not trained on. Dark on white."""
+    font = ImageFont.load_default(size)
+    cell_wide = max(font.getlength(cell) for row in rows for cell in row) + 2 * size
+    across = size + cell_wide * np.arange(len(rows[0]) + 1)
+    down = size + 2 * size * np.arange(len(rows) + 1)
+    page = Image.new("L", (width or int(across[-1]) + size, int(down[-1]) + size), 255)
+    pen = ImageDraw.Draw(page)
+    for row, top in zip(rows, down):
+        for cell, left in zip(row, across):
+            pen.text((left + size / 2, top + size), cell, 0, font, anchor="lm")
+    if ruled:
+        for x in across:
+            pen.line((x, down[0], x, down[-1]), 40, 2)
+        for y in down:
+            pen.line((across[0], y, across[-1], y), 40, 2)
+    return np.array(page)
 
 
 def run_cli(*arguments, **options):

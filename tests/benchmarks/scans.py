@@ -1,64 +1,117 @@
-"""Reading scans, beside Tesseract, and how the time grows with the pages."""
+"""Reading scans: how right, how fast beside RapidOCR, and how time and memory grow with the pages.
 
+Run it `--with rapidocr`, and with WORKBENCH_PUBLIC_DATA set.
+"""
+
+import json
 import os
-import shutil
+import re
 import subprocess
 import sys
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 
-import cv2
+import numpy as np
 from PIL import Image
 
 import workbench as wb
 from scripts.compose_pages import compose
 from tests.benchmarks.timing import fastest
+from workbench.io.pages.coco import boxed_pages
+
+READ = (sys.executable, "-m", "workbench", "read")
 
 
-def command(*words):
-    return partial(subprocess.run, [str(word) for word in words], capture_output=True, check=True)
+def run(*words):
+    return subprocess.run(list(map(str, words)), capture_output=True, check=True, text=True).stdout
 
 
-def main(folder):
-    mnist, read = wb.load_dataset("mnist"), (sys.executable, "-m", "workbench", "read")
+def digits(text):
+    return re.sub("[^0-9]", "", text)
+
+
+def peak_megabytes(*words):
+    process = subprocess.Popen(
+        list(map(str, words)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    return os.wait4(process.pid, 0)[2].ru_maxrss / 1000
+
+
+def made_up_pages(folder):
+    mnist = wb.load_dataset("mnist")
     page = compose(mnist, ("squared", "shadow", "desk"), seed=11, rows=10, columns=16)[0]
-    cv2.imwrite(str(photo := folder / "photo.jpg"), cv2.resize(page, (4032, 3024)))
-    glyphs, seconds = wb.read_page(photo).glyphs, fastest(partial(wb.read_page, photo))
-    print(f"a 12-megapixel photo of {len(glyphs)} glyphs: {seconds:.2f} s")
+    photo = folder / "photo.jpg"
+    Image.fromarray(page).resize((4032, 3024)).save(photo)
+    glyphs = wb.read_page(photo).glyphs
+    print(
+        f"a 12-megapixel photo of {len(glyphs)} glyphs: {fastest(partial(wb.read_page, photo)):.2f} s"
+    )
     Image.fromarray(255 - mnist.samples[60000]).resize((200, 200)).save(folder / "one.png")
-    print(
-        f"a warm `workbench read` of one glyph: {fastest(command(*read, folder / 'one.png'), 4):.2f} s"
-    )
+    seconds = fastest(partial(run, *READ, folder / "one.png"), 3)
+    print(f"a warm `workbench read` of one glyph: {seconds:.2f} s")
     sheet = Image.fromarray(compose(mnist, ("ruled",), seed=12, rows=10, columns=8)[0])
-    for pages in (5, 50):
-        sheet.save(
-            folder / "pages.pdf", save_all=True, append_images=[sheet] * (pages - 1), resolution=200
-        )
-        seconds = fastest(lambda: list(wb.page_reader().read_file(folder / "pages.pdf")))
-        print(f"a PDF of {pages} pages: {seconds:.1f} s")
-    if not (os.environ.get("WORKBENCH_PUBLIC_DATA") and shutil.which("tesseract")):
-        raise SystemExit("Skipped Tesseract: it takes WORKBENCH_PUBLIC_DATA and tesseract-ocr")
-    scans = [
-        path
-        for path in (Path(os.environ["WORKBENCH_PUBLIC_DATA"]) / "scans/pages").iterdir()
-        if path.suffix != ".json"
+    for pages in (20, 200):
+        more = [sheet] * (pages - 1)
+        sheet.save(folder / "pages.pdf", save_all=True, append_images=more, resolution=200)
+        started = time.perf_counter()
+        peak = peak_megabytes(*READ, folder / "pages.pdf")
+        print(f"a PDF of {pages} pages: {time.perf_counter() - started:.1f} s, {peak:.0f} MB")
+
+
+def amounts_in(folder):
+    """The true amount of each picture."""
+    pages, _ = boxed_pages(folder / "annotations.json")
+    from_the_left = partial(sorted, key=lambda true: true.box[0] + true.box[2] / 2)
+    return {folder / p.file: "".join(true.label for true in from_the_left(p.boxes)) for p in pages}
+
+
+def score_amounts(name, truth, *options):
+    pages = json.loads(run(*READ, *truth, "--json", *options))
+    right = np.array(
+        [digits("".join(p["lines"])) == amount for p, amount in zip(pages, truth.values())]
+    )
+    sure = [
+        digits(word["text"]) == amount
+        for page, amount in zip(pages, truth.values())
+        for word in page["words"]
+        if word["confidence"] >= 0.8 and digits(word["text"])
     ]
-    (folder / "list.txt").write_text("\n".join(map(str, scans)))
-    os.environ["OMP_THREAD_LIMIT"] = "1"  # on few cores, Tesseract is far quicker with one thread
-    digits_only = ("--psm", 6, "-c", "tessedit_char_whitelist=0123456789")
-    ours, theirs = (
-        fastest(job)
-        for job in (
-            command(*read, *scans),
-            command("tesseract", folder / "list.txt", "-", *digits_only),
-        )
-    )
     print(
-        f"all {len(scans)} pages in one command: {ours:.1f} s; Tesseract {theirs:.1f} s, {theirs / ours:.1f}x"
+        f"{name}: {right.mean():.1%} of {len(right)} amounts; {len(sure)} words are sure, "
+        f"and {np.mean(sure):.1%} of those are the whole amount"
     )
+
+
+def beside_rapidocr(scans, amounts):
+    from rapidocr import RapidOCR
+
+    peer = RapidOCR(params={"Global.log_level": "error"})
+    pages = [path for path in (scans / "pages").iterdir() if path.suffix != ".json"]
+    for name, files, whole in (("amounts", list(amounts), False), ("pages", pages, True)):
+        read = partial(peer, use_det=whole, use_cls=whole)
+        read(files[0])
+        started = time.perf_counter()
+        texts = [read(file).txts for file in files]
+        theirs = time.perf_counter() - started
+        ours = fastest(partial(run, *READ, *files), 6)
+        print(f"{len(files)} {name}: {ours:.2f} s; RapidOCR {theirs:.2f} s, {theirs / ours:.1f}x")
+        if not whole:
+            right = [
+                digits("".join(text)) == amount for text, amount in zip(texts, amounts.values())
+            ]
+            print(f"RapidOCR reads {np.mean(right):.1%} of them")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        made_up_pages(Path(scratch))
+    scans = Path(os.environ["WORKBENCH_PUBLIC_DATA"]) / "scans"
+    train, test = (amounts_in(scans / "cheques" / part) for part in ("train", "test"))
+    score_amounts("cheques/train", train)
+    score_amounts("cheques/test", test)
+    own = ("--train", scans / "cheques/train")
+    score_amounts("cheques/test by cheques/train", test, *own)
+    score_amounts("cheques/test by both", test, "--train", "digits", *own)
+    beside_rapidocr(scans, train)

@@ -27,7 +27,7 @@ from tests.driving import (
 from tests.helpers import STROKES, drawn
 from workbench.gui.window import Window
 from workbench.io.projects.autosaves import autosave_folder
-from workbench.scan.segment import SCAN_STAGES
+from workbench.scan.stages import SCAN_STAGES
 
 
 @pytest.fixture
@@ -40,7 +40,8 @@ def scanned(window, tmp_path):
 
 def text(window):
     settle(window)
-    return window.scan.text.text.toPlainText().replace(" ", "")
+    click_tab(window.scan.text.tabs, "Text")
+    return "\n".join(line for (line,) in window.scan.text.sheet.texts).replace(" ", "")
 
 
 def click_mark(window, place, modifier=Qt.KeyboardModifier.NoModifier):

@@ -31,7 +31,7 @@ def example_project():
         "<b>page",
         to_png(scan),
         (400, 200),
-        settings=ScanSettings(join=0.5),
+        settings=ScanSettings(faintest=0.5),
         marks=(replace(first, label="៧"), second),
     )
     pipeline = wb.load_pipeline("knn", {"gate": "betti"})
@@ -49,7 +49,8 @@ def test_a_project_opens_whole(tmp_path, stored):
     project = opened.document
     (page,), (run,) = project.pages, project.runs
     assert project.dataset.fingerprint == run.result.fingerprint
-    assert (page.name, page.settings.join, from_png(page.png).shape) == ("<b>page", 0.5, (200, 400))
+    assert (page.name, from_png(page.png).shape) == ("<b>page", (200, 400))
+    assert page.settings == (ScanSettings() if stored else ScanSettings(faintest=0.5))
     assert [(mark.label, mark.reading, mark.ink.any()) for mark in page.marks] == [
         ("៧", "7", True),
         ("", "0", True),
@@ -104,7 +105,7 @@ def test_mnist_is_not_copied_into_a_project_but_its_edits_are(tmp_path, mnist):
 
 def test_a_newer_version_is_refused(tmp_path):
     with zipfile.ZipFile(tmp_path / "p.gwb", "w") as archive:
-        archive.writestr("project.json", json.dumps({"version": 3}))
+        archive.writestr("project.json", json.dumps({"version": 4}))
     with pytest.raises(wb.WorkbenchError, match="newer"):
         load_project(tmp_path / "p.gwb")
 

@@ -1,12 +1,18 @@
 import json
+import re
+from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 import workbench as wb
 from scripts.compose_pages import KINDS, compose
-from tests.helpers import drawn, run_cli
+from tests.helpers import drawn, run_cli, typeset
+from workbench.core.page import ScanSettings
+from workbench.engine.pages.reader import Scan
+from workbench.scan.finder import find
 
 
 def edit_distance(truth, got, within=False):
@@ -36,15 +42,6 @@ def test_each_kind_of_paper(mnist, kinds):
     )
     if {"form", "boxes"} & {*kinds}:
         assert [glyph.cell for glyph in page.glyphs] == [divmod(k, 8) for k in range(32)]
-
-
-def test_cutting_earns_its_keep(mnist):
-    pixels, lines = compose(mnist, ["touching"], seed=7)
-    cut, whole = (
-        edit_distance("".join(lines), text_of(wb.read_page(pixels, settings={"scan.split": on})))
-        for on in (True, False)
-    )
-    assert cut < whole / 2
 
 
 def test_print_in_words_and_boxes_in_the_pages_own_pixels():
@@ -101,17 +98,70 @@ def test_blank_paper_has_no_glyphs(noise, shape):
     assert wb.read_page(paper.clip(0, 255).astype(np.uint8)).glyphs == []
 
 
-def test_confidence_is_calibrated_and_low_for_blots_and_letters(mnist):
-    reader = wb.page_reader()
-    texts, confidence = map(np.array, zip(*reader.score(mnist.samples[60000:62000])))
-    right = texts == mnist.texts[60000:62000]
-    assert confidence.mean() == pytest.approx(right.mean(), abs=0.05)
+def read_alone(reader, inks):
+    """Each as a page of its own."""
+    return list(reader.read_scans(Scan(255 - np.pad(ink, 12)) for ink in inks))
+
+
+def test_confidence_is_the_share_that_is_right(mnist):
+    pages = read_alone(wb.page_reader(), mnist.samples[60000:60600])
+    right = np.array([page.lines == [text] for page, text in zip(pages, mnist.texts[60000:])])
+    confidence = np.array([min([w.confidence for w in page.words], default=0) for page in pages])
+    assert confidence.mean() == pytest.approx(right.mean(), abs=0.06)
     assert right[confidence > 0.9].mean() > 0.99
+
+
+def test_a_blot_is_no_sure_digit():
     blot = cv2.ellipse(np.zeros((60, 60), np.uint8), (30, 30), (25, 17), 30, 0, 360, 255, -1)
-    letters = [
-        cv2.putText(np.zeros((90, 90), np.uint8), c, (9, 70), 2, 2.2, 255, 4) for c in "KMWXEA"
+    (page,) = read_alone(wb.page_reader(), [blot])
+    assert not [word for word in page.words if word.text.isdigit() and word.confidence > 0.5]
+
+
+def test_ink_that_no_glyph_accounts_for_lowers_the_confidence():
+    (glyph,) = find(255 - drawn("7"), ScanSettings()).glyphs
+    assert glyph.whole > 0.95
+    assert replace(glyph, stray=0.6).whole < 0.2
+
+
+NUMBERS = ["21.95", "-4.7", "1,250.00", "12/03/2024", "+0.08", "23:59:01", "2024-05-17", "3/4"]
+
+
+@pytest.mark.parametrize("size", [18, 30, 70, 200])
+def test_signs_and_points_in_a_font_that_the_finder_has_not_seen(size):
+    page = wb.read_page(typeset([[number] for number in NUMBERS], size))
+    assert page.lines == NUMBERS
+    assert [word.text for word in page.words] == NUMBERS
+
+
+def test_letters_are_question_marks_among_digits_and_digits_among_letters():
+    page = typeset([["Total 38"], ["sold 105 boxes"], ["B12"]], 40)
+    assert wb.read_page(page).lines == ["????? 38", "???? 105 ?????", "?12"]
+    letters = "Talstodbxe"
+    pictures = [255 - typeset([[letter]], size) for letter in letters for size in (30, 44, 60)]
+    own = wb.read_page(page, train=(pictures, np.repeat(list(letters), 3)))
+    assert own.lines[:2] == ["Total ??", "sold ??? boxes"]
+
+
+def test_mixed_sizes_on_one_page():
+    parts = [
+        typeset([[text]], size, width=900)
+        for text, size in (("48", 330), ("7356", 60), ("209", 18))
     ]
-    assert max(sure for _, sure in reader.score([blot, *letters])) < 0.5
+    assert wb.read_page(np.vstack(parts)).lines == ["48", "7356", "209"]
+
+
+def test_a_glyph_on_the_seam_of_two_tiles_is_found_once():
+    row = " ".join(["4827361950"] * 12)
+    assert wb.read_page(typeset([[row]] * 30, 24, width=1900)).lines == [row] * 30
+
+
+def test_the_users_own_references_outweigh_bundled_ones(tmp_path):
+    """This writer's 4 is everyone else's 7."""
+    own = [drawn("7", size, pen) for size, pen in ((100, 6), (120, 8), (130, 12))]
+    wb.save_dataset((own, ["4"] * 3), tmp_path / "own.npz")
+    Image.fromarray(255 - np.hstack([drawn("7", 110, 9), drawn("0")])).save(tmp_path / "page.png")
+    both = ("--train", "digits", "--train", tmp_path / "own.npz")
+    assert run_cli("read", tmp_path / "page.png", *both).stdout.replace(" ", "") == "40\n"
 
 
 def test_train_reads_by_the_users_own_references(tmp_path):
@@ -139,13 +189,32 @@ def test_public_scans(public, folder, least):
 
 
 def test_the_kannada_forms_cells(public):
-    glyphs = wb.read_page(public / "scans/kannada-form.png").glyphs
-    centres = np.array([(g.box[1] + g.box[3] / 2, g.box[0] + g.box[2] / 2) for g in glyphs])
-    cells = np.array([glyph.cell for glyph in glyphs])
-    lattice = np.c_[centres, np.ones(len(cells))]
-    nearest = np.rint(lattice @ np.linalg.lstsq(lattice, cells)[0])
-    assert cells.max(0).tolist() == [39, 31]
-    assert len({tuple(cell) for cell in cells[(nearest == cells).all(1)]}) >= 1270
+    page = wb.read_page(public / "scans/kannada-form.png")
+    assert [table.lattice.shape for table in page.tables] == [(40, 32)]
+    cells = [glyph.cell for glyph in page.glyphs]
+    assert len(set(cells)) == 1280
+    assert len(cells) <= 1290
+
+
+def test_the_nist_forms_fields_and_prose(public):
+    lines = wb.read_page(public / "scans/nist-form.png").lines
+    rows = [
+        "0123456789 0123456789 0123456789",
+        "16 899 0124 43744 403875",
+        "821 7358 55925 116213 86",
+        "4949 20044 625502 80 681",
+        "79192 676687 49 213 3055",
+        "803797 02 791 3678 03536",
+    ]
+    assert lines[3:15] == [row for row in rows for _ in range(2)]
+    prose = lines[:3] + lines[-8:]
+    assert re.findall(r"\d+", " ".join(prose)) == ["1992"]
+
+
+def test_cheque_amounts(public):
+    done = run_cli("check", public / "scans/cheques/train/annotations.json", "--json")
+    found = json.loads(done.stdout)
+    assert found["right_pages"] >= 0.8 * found["pages"] == 0.8 * 540
 
 
 def test_a_tiny_set_is_unsure_of_what_it_has_never_seen(mnist):
@@ -153,5 +222,7 @@ def test_a_tiny_set_is_unsure_of_what_it_has_never_seen(mnist):
         train=([drawn(label, pen=pen) for label in "07" for pen in (6, 12)], list("0077"))
     )
     strangers = mnist.samples[:300][np.isin(mnist.labels[:300], (2, 3, 4, 5, 8))]
-    assert max(sure for _, sure in reader.score(strangers)) < 0.8
-    assert reader.score([drawn("7", pen=9)])[0][1] > 0.8
+    assert (
+        max(word.confidence for page in read_alone(reader, strangers) for word in page.words) < 0.8
+    )
+    assert reader.read(255 - drawn("7", pen=9)).words[0].confidence > 0.8

@@ -11,7 +11,7 @@ from workbench.core.document import Project
 from workbench.core.errors import WorkbenchError
 from workbench.io.projects.archive import load_project, save_project
 from workbench.io.projects.autosaves import autosave_folder
-from workbench.scan.segment import Surface
+from workbench.scan.surface import Surface
 
 
 @pytest.fixture

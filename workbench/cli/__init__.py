@@ -7,6 +7,7 @@ import sys
 from workbench.cli import (
     align,
     analysis,
+    check,
     datasets,
     evaluate,
     fonts,
@@ -22,6 +23,7 @@ __all__ = [
     "align",
     "analysis",
     "app",
+    "check",
     "datasets",
     "evaluate",
     "fonts",

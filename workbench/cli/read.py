@@ -1,8 +1,8 @@
 """The command `read`."""
 
 import json
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -15,7 +15,15 @@ from workbench.core.errors import WorkbenchError
 
 if TYPE_CHECKING:
     from workbench.core.page import PageReading
-    from workbench.engine.pages.reader import PageReader
+    from workbench.engine.pages.reader import PageReader, Scan
+
+Train = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="DATA",
+        help="The references; by default, `digits`. Give it twice to add your own to a bundled set.",
+    ),
+]
 
 
 @app.command()
@@ -24,63 +32,85 @@ def read(
     layout: LayoutOptions,
     images: Annotated[list[Path], typer.Argument(metavar="IMAGE...")],
     pipeline: common.PipelineOption = None,
-    train: common.Train = None,
+    train: Train = None,
     settings: common.Settings = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write .csv or .xlsx, or the boxes as COCO .json."),
+    ] = None,
     as_json: common.Json = False,
 ) -> None:
-    """Read the glyphs of pictures and PDFs. --set also takes scan.NAME=VALUE."""
-    from workbench.core.progress import portion
-    from workbench.engine.api import load_dataset
-    from workbench.engine.pages.api import page_reader
-    from workbench.io.files import naming
-    from workbench.io.pictures.decoding import read_pages
+    """Read the text and tables of pictures and PDFs. --set also takes scan.NAME=VALUE."""
+    from workbench.core.progress import report
+    from workbench.engine.pages.reader import scans_in
+
+    common.require_new(out, (".csv", ".xlsx", ".json"), *map(str, images), *(train or ()))
+    failures = []
+
+    def fail(error: WorkbenchError) -> None:
+        complain(str(error))
+        failures.append(error)
+
+    def scans() -> Iterator["Scan"]:
+        for done, path in enumerate(images):
+            report("Reading", done, len(images))
+            try:
+                yield from scans_in(path)
+            except WorkbenchError as error:
+                fail(error)
+
+    with showing_progress():
+        waiting = scans()
+        first = list(islice(waiting, 1))  # a file is checked before the model is loaded for it
+        pages: Iterable[PageReading] = ()
+        if first:
+            reader = reader_of(pipeline, train, settings, layout)
+            pages = reader.read_scans(chain(first, waiting), fail)
+        if as_json:
+            pages = _printed_as_json(pages)
+        elif not out:
+            pages = _printed(pages, with_headings=len(images) > 1)
+        if out and first:
+            _write(pages, out)
+        else:
+            for _ in pages:  # they are printed as they come, so that few are held at a time
+                pass
+    raise typer.Exit(1 if failures else 0)
+
+
+def reader_of(
+    pipeline: str | None, train: list[str] | None, settings: list[str] | None, layout: LayoutOptions
+) -> "PageReader":
+    from workbench.engine.pages.api import page_reader, references_of
 
     if layout and not train:
         raise WorkbenchError("The options for a data set describe --train, which was not given")
-
-    @cache
-    def reader() -> "PageReader":
-        references = load_dataset(train, **layout) if train else None
-        complain_of(references.notes if references else ())
-        return page_reader(pipeline, references, parsed(settings))
-
-    def pages_of(path: Path) -> Iterator["PageReading"]:
-        """A file is checked against the limits before the model is loaded for it."""
-        for number, pixels in enumerate(read_pages(path), 1):
-            try:
-                fitted = reader()
-            except WorkbenchError as error:  # no other file could be read either
-                complain(str(error))
-                raise typer.Exit(1) from None
-            with naming(path):
-                yield fitted.read(pixels, str(path), number)
-
-    failed = False
-    printed = 0
-    with showing_progress():
-        for done, path in enumerate(images):
-            try:
-                with portion(done, done + 1, len(images)):
-                    # Pages are printed as they come, so that only one is held at a time.
-                    for page in pages_of(path):
-                        if as_json:
-                            separator = "," if printed else "["
-                            print(separator + json.dumps(page.to_json()), flush=True)
-                        else:
-                            _print_page(page, with_heading=len(images) > 1 or page.page > 1)
-                        printed += 1
-            except WorkbenchError as error:
-                complain(str(error))
-                failed = True
-    if as_json:
-        print("]" if printed else "[]")
-    raise typer.Exit(1 if failed else 0)
+    references = references_of(train, **layout) if train else None
+    complain_of(references.notes if references else ())
+    return page_reader(pipeline, references, parsed(settings))
 
 
-def _print_page(page: "PageReading", with_heading: bool) -> None:
-    if with_heading:
-        print(f"==> {page.file}, page {page.page} <==")
-    if page.lines:
-        print("\n".join(page.lines), flush=True)
-    else:
-        complain(f"{page.file}: No ink")
+def _printed_as_json(pages: Iterable["PageReading"]) -> Iterator["PageReading"]:
+    separator = "["
+    for page in pages:
+        print(separator + json.dumps(page.to_json()), flush=True)
+        separator = ","
+        yield page
+    print("]" if separator == "," else "[]")
+
+
+def _printed(pages: Iterable["PageReading"], with_headings: bool) -> Iterator["PageReading"]:
+    for page in pages:
+        if with_headings or page.page > 1:
+            print(f"==> {page.file}, page {page.page} <==")
+        if page.lines:
+            print("\n".join(page.lines), flush=True)
+        else:
+            complain(f"{page.file}: No ink")
+        yield page
+
+
+def _write(pages: Iterable["PageReading"], out: Path) -> None:
+    from workbench.io.pages.sheets import write_pages
+
+    complain_of(write_pages(pages, out))

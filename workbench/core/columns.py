@@ -17,6 +17,9 @@ STANDARD_COLUMNS: dict[str, Any] = {
 }
 """Every data set has these, filled with this value where nothing is known. It may have others."""
 
+OWN = "own"
+"""Where a set has this column, it tells the user's samples from the bundled ones beside them."""
+
 
 def column_of(name: str, values: Any, count: int) -> np.ndarray:
     """From a value for each sample, or one for all. Text is held as Python strings."""

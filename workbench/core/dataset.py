@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from workbench.core.columns import Columns, column_of, joined_columns, with_standard_columns
+from workbench.core.columns import OWN, Columns, column_of, joined_columns, with_standard_columns
 from workbench.core.errors import WorkbenchError
 from workbench.core.fingerprints import digest
 from workbench.core.labels import UNLABELLED, encode_labels, renumbered
@@ -113,6 +113,14 @@ class Dataset:
         return self.columns["excluded"]
 
     @property
+    def own(self) -> np.ndarray:
+        """Whether each sample is one that the user added to a bundled set."""
+        column = self.columns.get(OWN)
+        if column is None or column.dtype != bool:
+            return np.zeros(len(self), bool)
+        return column
+
+    @property
     def texts(self) -> np.ndarray:
         """Each sample's label as text."""
         return np.array([*self.classes, ""])[self.labels]
@@ -130,9 +138,10 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         """A hash of everything that an evaluation depends on."""
-        return digest(
-            self.store.fingerprint, self.labels, self.classes, self.test, self.groups, self.excluded
-        )
+        table = [self.labels, self.classes, self.test, self.groups, self.excluded]
+        if self.own.any():
+            table.append(self.own)
+        return digest(self.store.fingerprint, *table)
 
     @cached_property
     def _by_id(self) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.core.dataset import Dataset
 from workbench.core.findings import Audit, Sweep
-from workbench.core.page import Mark, ScanSettings
+from workbench.core.page import LabelledBox, Lattice, Mark, ScanSettings
 from workbench.core.result import Result
 from workbench.core.spec import PipelineSpec, Protocol
 
@@ -30,6 +30,8 @@ class ScanPage:
     settings: ScanSettings = field(default_factory=ScanSettings)
     marks: tuple[Mark, ...] = ()
     key: str = field(default_factory=new_key)  # stays with the page through every edit
+    lattices: tuple[Lattice, ...] = ()
+    truth: tuple[LabelledBox, ...] | None = None  # on the scan, to judge the marks by
 
     @property
     def matrix(self) -> np.ndarray:

@@ -14,7 +14,7 @@ import xxhash
 
 USER_MODULES = "workbench_user_plugin_"  # begins the module name of each file in the plugin folder
 _BUILT_IN_PLUGINS = "workbench_plugins"
-_SHARED_PACKAGES = ("core", "algorithms", "kinds", "plugin", "engine")
+_SHARED_PACKAGES = ("core", "algorithms", "kinds", "plugin", "scan", "engine")
 _NEVER_INPUTS = {".pyc", ".log"}
 _LONGEST_PATH = 1000
 _MOST_FILES = 2000  # looked at in any one folder that a plugin names

@@ -3,7 +3,7 @@
 from workbench.core.errors import WorkbenchError
 
 PIXELS = 150_000_000  # A3 at 600 dpi is 70 million
-MARKS = 100_000  # connected marks on one page
+MARKS = 100_000  # glyphs on one page
 PAGES = 2_000
 UNPACKED_BYTES = 4 << 30  # of an archive or a project
 TABLE_BYTES = 1_500_000_000  # of one table or IDX file; EMNIST's largest CSV has 1.3 GB

@@ -77,6 +77,7 @@ class References:
     cached: Callable[[str, Callable[[], Arrays]], Arrays] = _compute_now
     """`cached(name, compute)` keeps a slow fit on disk, for these references and parameters."""
     pool: Pool | None = None
+    own: np.ndarray | None = None  # which are the user's, if they stand among bundled ones
 
 
 @dataclass(frozen=True)

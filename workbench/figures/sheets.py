@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from workbench.core.evidence import Table
-from workbench.core.page import Mark
+from workbench.core.page import UNKNOWN, Mark
 from workbench.figures.model import (
     Figure,
     Labels,
@@ -66,6 +66,8 @@ def mark_colour(mark: Mark) -> str:
         return "muted"
     if mark.label:
         return "right"
+    if not mark.reading:
+        return "muted"
     return "wrong" if mark.doubtful else "query"
 
 
@@ -79,7 +81,12 @@ def scan_figure(picture: np.ndarray, size: tuple[int, int], marks: Sequence[Mark
             Lines(box(x + wide / 2, y + tall / 2, wide, tall), colour, 1, dashed=mark.doubtful)
         )
         layers.append(
-            Labels(xy(x + wide / 2, y - 0.25 * tall), [mark.text], colour, room=max(wide, tall))
+            Labels(
+                xy(x + wide / 2, y - 0.25 * tall),
+                [mark.text or UNKNOWN],
+                colour,
+                room=max(wide, tall),
+            )
         )
     return Figure("", layers, grid_bounds(size[1], size[0]), square=True, downward=True)
 

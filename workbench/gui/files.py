@@ -17,6 +17,7 @@ from workbench.io.datasets.writers import write_dataset, write_predictions
 from workbench.io.presets import write_spec
 from workbench.io.projects.archive import SUFFIX as PROJECT_SUFFIX
 from workbench.io.reading import read_unlabelled
+from workbench.session.page_exports import export_pages
 from workbench.session.state import Session
 
 Mode = QFileDialog.FileMode
@@ -87,6 +88,27 @@ class Files:
     def export_dataset(self, filters: str) -> None:
         write = partial(write_dataset, self._session.bench.dataset)
         self.ask_to_export("Export the data set", filters, "Writing the data set", write)
+
+    def open_boxed_pages(self, as_truth: bool) -> None:
+        title = "Check the reading against true boxes" if as_truth else "Open pages with boxes"
+        load = partial(self._session.loader.load_boxed, as_truth=as_truth)
+        self.ask_for_one(title, load, "COCO (*.json)")
+
+    def export_pages(self) -> None:
+        session = self._session
+        pages = session.bench.document.pages
+        experiment = session.bench.fresh_experiment()
+        if not pages:
+            session.failed("Open a scan first.")
+        if not (pages and experiment):
+            return
+
+        def write(path: Path) -> None:
+            for note in export_pages(pages, experiment, path):
+                session.jobs.deliver(session.failed, note)
+
+        filters = "Excel workbook (*.xlsx);;CSV (*.csv);;COCO boxes (*.json)"
+        self.ask_to_export("Export the pages", filters, "Writing the pages", write)
 
     def predict(self) -> None:
         session = self._session

@@ -42,6 +42,8 @@ def _fill_file(menu: QMenu, window: "Window") -> None:
     exports = window.exports
     _add(menu, "&Open…", window.files.open_files, Keys.Open)
     _add(menu, "Open &folder…", window.files.open_folder, "Ctrl+Shift+O")
+    _add(menu, "Open pages with COCO &boxes…", partial(window.files.open_boxed_pages, False))
+    _add(menu, "&Check against COCO boxes…", partial(window.files.open_boxed_pages, True))
     menu.addMenu(window.recent)
     menu.addSeparator()
     _add(menu, "&Save project", window.session.saver.save, Keys.Save)
@@ -51,6 +53,7 @@ def _fill_file(menu: QMenu, window: "Window") -> None:
     _add(menu, "Save the &view…", _on_focused(window, exports.save_picture), "Ctrl+E")
     _add(menu, "Save the view's n&umbers…", save_numbers, "Ctrl+Shift+E")
     _add(menu, "Save a &report…", exports.save_report)
+    _add(menu, "E&xport the pages…", window.files.export_pages)
     menu.addSeparator()
     _add(menu, "&Quit", window.close, "Ctrl+Q")
 

@@ -81,7 +81,7 @@ class Window(QMainWindow):
         self.evidence = EvidencePane(session)
         self.references = ReferencesPane(session)
         self.inspect = InspectWorkspace(session)
-        self.scan = ScanWorkspace(session)
+        self.scan = ScanWorkspace(session, self.files)
         self.workspaces: list[Workspace] = [self.inspect, self.scan]
         self.switch = Switch(self.workspaces)
 
@@ -136,7 +136,7 @@ class Window(QMainWindow):
 
     def _show_page(self, page: ScanPage, _prepared: object) -> None:
         """A lone glyph needs no page beside it."""
-        if len(page.marks) != 1:
+        if len(page.marks) != 1 or page.truth is not None:
             self.show_workspace(self.scan.title)
 
     def _show_state(self) -> None:

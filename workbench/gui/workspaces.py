@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QSplitter, QTabWidget, QWidget
 
+from workbench.gui.files import Files
 from workbench.gui.panes.audit import AuditPane
 from workbench.gui.panes.compare import ComparePane
 from workbench.gui.panes.evaluation import EvaluationPane
@@ -86,13 +87,13 @@ class InspectWorkspace(Workspace):
 class ScanWorkspace(Workspace):
     title = "Scan"
     tip = "Read a scanned page, correct its boxes and label them."
-    figures_across = 2
+    figures_across = 3
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, files: Files) -> None:
         super().__init__()
         self._session = session
         self.page = ScanPane(session)
-        self.text = TextPane(session)
+        self.text = TextPane(session, files.export_pages)
         self._side = splitter("Scan side", DOWN, self.text, self.slot)
         self._side.setStretchFactor(1, 1)
         self.addWidget(self.page)
@@ -109,7 +110,7 @@ class ScanWorkspace(Workspace):
 
     def reset_layout(self, wide: int, tall: int) -> None:
         side = round(0.38 * wide)
-        text = round(0.14 * tall)
+        text = round(0.31 * tall)
         self.setSizes([wide - side, side])
         self._side.setSizes([text, tall - text])
 

@@ -22,6 +22,7 @@ _REMEMBERED = 100_000  # distances
 _KEPT = 32  # neighbours that an exhaustive search keeps, so that a rival class is usually seen
 _CLOSE_CALL = 0.05  # a class that the winner leads by less than this is searched more widely
 _MOST_RIVALS = 3  # such classes, with the winner; each gets a shortlist of its own
+_OWN_COST = 0.8  # an own reference is taken to be this much nearer than a bundled one
 _TILE = 4096  # references measured at once, where all of them are
 
 
@@ -63,6 +64,11 @@ class NeighbourModel(Model):
         self._place[self.members] = np.arange(len(self.members))
         self._latest: dict[int, tuple[Features, np.ndarray]] = {}
         self._prepare_the_vote(references.groups)
+        self._own = None
+        if references.own is not None and self._nearest_vote:
+            self._own = references.own[self.members]
+            note = f"Your own references count for more: their costs are multiplied by {_OWN_COST}."
+            self.notes = [*self.notes, note]
         self.index: ProjectedIndex | None = None
         if self._nearest_vote and self.wants_index():
             name = f"{type(self).__qualname__} {self.sketch_key()}"
@@ -140,6 +146,22 @@ class NeighbourModel(Model):
         distances = self.distances(features, np.maximum(listed, 0))
         return Found(listed, np.where(listed < 0, np.inf, distances)).sorted()
 
+    def _search(self, features: Features, eligible: Eligible, count: int) -> Found:
+        """The user's own references are searched apart, so that bundled ones never crowd them out."""
+        if self._own is None:
+            return self.search(features, eligible, count)
+        # The references of the other side are given a class that no query allows.
+        allowed = np.pad(eligible.allowed, ((0, 0), (0, 1)))
+
+        def among(side: np.ndarray) -> Found:
+            labels = np.where(side, self.labels, len(self.classes))
+            return self.search(features, Eligible(labels, allowed, eligible.itself), count)
+
+        own = among(self._own)
+        bundled = among(~self._own)
+        indices = np.hstack([own.indices, bundled.indices])
+        return Found(indices, np.hstack([_OWN_COST * own.distances, bundled.distances])).sorted()
+
     def _eligible(self, queries: Queries) -> Eligible:
         return Eligible(self.labels, queries.allowed, self._place[queries.itself])
 
@@ -150,7 +172,7 @@ class NeighbourModel(Model):
 
     def _score_by_nearest(self, queries: Queries) -> tuple[Scores, Found]:
         """The scores, and the references that they came from."""
-        found = self.search(queries.features, self._eligible(queries), self.voters)
+        found = self._search(queries.features, self._eligible(queries), self.voters)
         scores = self._tally(found)
         if not self._shortlisted:
             return scores, found
@@ -166,7 +188,7 @@ class NeighbourModel(Model):
         rows, classes = np.nonzero(rivals)
         only = classes[:, None] == np.arange(len(self.classes))
         eligible = Eligible(self.labels, only, self._place[queries.itself[rows]])
-        more = self.search(queries.features[rows], eligible, self.voters)
+        more = self._search(queries.features[rows], eligible, self.voters)
         width = found.indices.shape[1] + _MOST_RIVALS * more.indices.shape[1]
         indices, distances = Measured(found.indices, found.distances).widened(width)
         for row in np.unique(rows):
@@ -240,7 +262,7 @@ class NeighbourModel(Model):
         if widens and queries.allowed.sum(1).max() > 1:
             found = self._score_by_nearest(queries)[1]
         else:
-            found = self.search(queries.features, self._eligible(queries), count)
+            found = self._search(queries.features, self._eligible(queries), count)
         references = np.where(found.indices < 0, -1, self.members[found.indices])
         return Measured(references[:, :count], found.distances[:, :count]).widened(count)
 

@@ -1,93 +1,92 @@
 """A user's changes to a page and its boxes, as pure functions."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import cv2
 import numpy as np
+from PIL import Image
 
 from workbench.core.document import IDENTITY, ScanPage
-from workbench.core.page import Box, Mark
-from workbench.scan.cutting import Read, best_cut
-from workbench.scan.parts import Part
-from workbench.scan.segment import Score, Surface, reader_on
+from workbench.core.page import Box, LabelledBox, Mark
+from workbench.scan.layout import bounds_of, turning
+from workbench.scan.surface import Surface
 
 
 def page_pixels(page: ScanPage, scan: np.ndarray) -> np.ndarray:
     if page.view == IDENTITY and page.size == scan.shape[1::-1]:
         return scan
-    return cv2.warpAffine(scan, page.matrix[:2], page.size, borderMode=cv2.BORDER_REPLICATE)
+    # A view counts from the middle of the first pixel, and Pillow from its corner.
+    to_scan = np.linalg.inv(page.matrix)[:2]
+    to_scan[:, 2] += 0.5 - to_scan[:, :2].sum(1) / 2
+    paper = np.median(scan[::8, ::8], (0, 1)).astype(int).reshape(-1)
+    turned = Image.fromarray(scan).transform(
+        page.size,
+        Image.Transform.AFFINE,
+        to_scan.ravel().tolist(),
+        Image.Resampling.BILINEAR,
+        fillcolor=tuple(paper.tolist()),
+    )
+    return np.asarray(turned)
 
 
 def _viewed(page: ScanPage, change: np.ndarray, size: Any) -> ScanPage:
     first, second = (tuple(row) for row in (change @ page.matrix).round(9).tolist())
-    return replace(
-        page, view=(first, second), size=(max(1, round(size[0])), max(1, round(size[1]))), marks=()
-    )
+    size = (max(1, round(size[0])), max(1, round(size[1])))
+    return replace(page, view=(first, second), size=size, marks=(), lattices=())
 
 
 def turned(page: ScanPage, degrees: float) -> ScanPage:
     """Clockwise. Quarter turns move whole pixels; smaller turns keep the page's size."""
     size = np.array(page.size[::-1] if degrees % 180 == 90 else page.size)
-    change = cv2.getRotationMatrix2D((np.array(page.size) - 1) / 2, -degrees, 1)
-    change[:, 2] += (size - page.size) / 2
-    return _viewed(page, change, size)
+    turn = turning(np.radians(degrees))
+    shift = (size - 1) / 2 - turn @ (np.array(page.size) - 1) / 2
+    return _viewed(page, np.column_stack([turn, shift]), size)
 
 
 def cropped_to(page: ScanPage, box: Box) -> ScanPage:
     return _viewed(page, np.array([(1, 0, -box[0]), (0, 1, -box[1])]), box[2:])
 
 
-def with_labels_of(old: ScanPage, new: ScanPage, surface: Surface) -> ScanPage:
-    """Each label or sample goes to the new box that holds its old one's centre, or keeps its box."""
-    marks, boxes = list(new.marks), np.array([mark.box for mark in new.marks]).reshape(-1, 4)
-    to_new = (new.matrix @ np.linalg.inv(old.matrix))[:2]
-    for mark in (mark for mark in old.marks if mark.claimed):
-        x, y, wide, tall = mark.box
-        corners = to_new @ np.array(
-            [(x, x + wide, x, x + wide), (y, y, y + tall, y + tall), (1,) * 4]
-        )
-        centre = corners.mean(1)
-        holders = np.flatnonzero(
-            ((boxes[:, :2] <= centre) & (centre <= boxes[:, :2] + boxes[:, 2:])).all(1)
-        )
-        if len(holders) and not marks[holders[0]].claimed:
-            marks[holders[0]] = marks[holders[0]].claimed_as(mark)
-        elif ((centre >= 0) & (centre < new.size)).all():  # unless it was cropped away
-            (left, top), (right, bottom) = (
-                corners.min(1).round().tolist(),
-                corners.max(1).round().tolist(),
-            )
-            box = (int(left), int(top), int(right - left), int(bottom - top))
-            marks.append(surface.mark_in(box).claimed_as(mark))
-    return replace(
-        new, marks=tuple(surface.in_order(list({mark.box: mark for mark in marks}.values())))
-    )
-
-
-def enclosing(boxes: Collection[Box]) -> Box:
-    left, top = (min(box[k] for box in boxes) for k in (0, 1))
-    right, bottom = (max(box[k] + box[k + 2] for box in boxes) for k in (0, 1))
+def moved(box: Box, matrix: np.ndarray) -> Box:
+    """The box round a box's corners, once a 3 × 3 matrix has moved them."""
+    x, y, wide, tall = box
+    corners = matrix[:2] @ [(x, x + wide, x, x + wide), (y, y, y + tall, y + tall), (1, 1, 1, 1)]
+    left, top = np.rint(corners.min(1)).astype(int).tolist()
+    right, bottom = np.rint(corners.max(1)).astype(int).tolist()
     return left, top, right - left, bottom - top
 
 
-def split_box(surface: Surface, box: Box, score: Score | None) -> list[Mark]:
-    """Where the classifier reads the pieces best; failing that, down the middle."""
-    part: Part | None = surface.part_in(box)
-    pieces = (
-        best_cut(Read(part, "", 0), reader_on(surface, score), part.tall, insist=True)[0]
-        if part and score
-        else []
-    )
-    if len(pieces) > 1:
-        return [surface.mark_of(piece) for piece in pieces]
-    x, y, wide, tall = box
-    return [
-        surface.mark_in(half)
-        for half in ((x, y, max(1, wide // 2), tall), (x + wide // 2, y, wide - wide // 2, tall))
-    ]
+def true_boxes_on(page: ScanPage) -> list[LabelledBox]:
+    """Where they lie on the page as it is turned and cropped."""
+    on_page = [LabelledBox(moved(box, page.matrix), label) for box, label in page.truth or ()]
+    return [true for true in on_page if _holds((0, 0, *page.size), true.box)]
+
+
+def _holds(outer: Box, inner: Box) -> bool:
+    """Whether the inner box's middle lies in the outer."""
+    middle = (inner[0] + inner[2] / 2, inner[1] + inner[3] / 2)
+    return all(outer[k] <= middle[k] <= outer[k] + outer[k + 2] for k in (0, 1))
+
+
+def with_labels_of(old: ScanPage, new: ScanPage, surface: Surface) -> ScanPage:
+    """Each label or sample goes to the new box that holds its old one's centre, or keeps its box."""
+    marks = list(new.marks)
+    bounds = bounds_of(marks)
+    to_new = new.matrix @ np.linalg.inv(old.matrix)
+    for mark in old.marks:
+        if not mark.claimed:
+            continue
+        box = moved(mark.box, to_new)
+        centre = np.add(box[:2], np.divide(box[2:], 2))
+        holders = np.flatnonzero(((bounds[:, :2] <= centre) & (centre <= bounds[:, 2:])).all(1))
+        if len(holders) and not marks[holders[0]].claimed:
+            marks[holders[0]] = marks[holders[0]].claimed_as(mark)
+        elif _holds((0, 0, *new.size), box):  # unless it was cropped away
+            marks.append(surface.mark_in(box).claimed_as(mark))
+    distinct = {mark.box: mark for mark in marks}
+    return replace(new, marks=tuple(surface.in_order(list(distinct.values()))))
 
 
 def labelled_in_sequence(marks: Sequence[Mark], text: str, by_rows: bool) -> dict[Box, str]:
@@ -97,6 +96,7 @@ def labelled_in_sequence(marks: Sequence[Mark], text: str, by_rows: bool) -> dic
     """
     words = re.split(r"[\s,]+", text.strip(" ,\t"))
     sequence = words if len(words) > 1 else list(words[0])
+    marks = [mark for mark in marks if not mark.is_sign]
     marks = [mark for mark in marks if mark.cell] or marks
     labels: dict[Box, str] = {}
     firsts: dict[int, int] = {}

@@ -1,21 +1,31 @@
 """Changing a page's boxes. The work runs in order, and lands on the page as that is by then."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from workbench.core.document import Document, ScanPage
-from workbench.core.page import Box, Mark
+from workbench.core.page import Box, Mark, Word, enclosing
 from workbench.scan import editing
-from workbench.scan.segment import Score, Surface, reread
+from workbench.scan.cutting import split_box
+from workbench.scan.retyping import respaced, retyped
+from workbench.scan.surface import Surface
 from workbench.session import edits
 from workbench.session.bench import EDIT, Bench
 from workbench.session.jobs import Jobs
-from workbench.session.pages import PreparedPage, layout_of, prepared, scorer_of, with_marks_found
+from workbench.session.pages import (
+    PreparedPage,
+    can_read,
+    layout_of,
+    prepared,
+    read_again,
+    with_marks_found,
+)
 from workbench.session.scans import Scans
 
 Reshape = Callable[[ScanPage], ScanPage]
-Cut = Callable[[Surface, Score | None], list[Mark]]
+Cut = Callable[[Surface], list[Mark]]
 
 
 class Boxes:
@@ -38,21 +48,52 @@ class Boxes:
 
     def draw(self, box: Box, instead_of: Collection[Box] = ()) -> None:
         """It also resizes and merges."""
-        self._swap(instead_of, lambda surface, _: [surface.mark_in(box)])
+        self._swap(instead_of, lambda surface: [surface.mark_in(box)])
 
     def merge_chosen(self) -> None:
         chosen = self._scans.chosen
         if len(chosen) > 1:
-            self.draw(editing.enclosing(chosen), chosen)
+            self.draw(enclosing(chosen), chosen)
 
     def split_chosen(self) -> None:
         boxes = list(self._scans.chosen)
+        experiment = self._bench.experiment
+        read = None
+        if experiment and can_read(experiment):
+            read = partial(read_again, experiment=experiment)
 
-        def cut(surface: Surface, score: Score | None) -> list[Mark]:
-            return [mark for box in boxes for mark in editing.split_box(surface, box, score)]
+        def cut(surface: Surface) -> list[Mark]:
+            return [mark for box in boxes for mark in split_box(surface, box, read)]
 
         if boxes:
             self._swap(boxes, cut)
+
+    def retype(self, words: Sequence[Word], room: Box, text: str) -> None:
+        """Make these words of the page on screen read as `text`. It is one step for undo."""
+        page = self._scans.page
+        if page is None:
+            return
+        change = retyped(words, room, text)
+        at_hand = self._scans.prepared
+
+        def work() -> Surface | None:
+            return prepared(page, at_hand).surface if change.added else None
+
+        def land(surface: Surface | None) -> None:
+            now = self._bench.document.page(page.key)
+            if now is None or layout_of(now) != layout_of(page):
+                return
+            marks = [mark for mark in now.marks if mark.box not in change.gone]
+            if surface:
+                marks = surface.in_order([*marks, *change.added], now.lattices)
+
+            def edit(document: Document) -> Document:
+                document = edits.with_marks(document, page.key, respaced(marks, change.spaces))
+                return edits.with_box_labels(document, page.key, change.labels)
+
+            self._bench.edit(edit)
+
+        self._jobs.after(EDIT, lambda: self._jobs.start(EDIT, work, land, title="Correcting"))
 
     def _swap(self, old: Collection[Box], cut: Cut) -> None:
         page = self._scans.page
@@ -60,13 +101,11 @@ class Boxes:
             return
         replaced = set(old)
         at_hand = self._scans.prepared
-        experiment = self._bench.experiment
 
         def work() -> tuple[Surface, list[Mark]]:
             surface = prepared(page, at_hand).surface
-            score = scorer_of(experiment)
-            distinct = {mark.box: mark for mark in cut(surface, score)}
-            return surface, reread(list(distinct.values()), score)
+            distinct = {mark.box: mark for mark in cut(surface)}
+            return surface, list(distinct.values())
 
         def land(found: tuple[Surface, list[Mark]]) -> None:
             surface, added = found
@@ -94,10 +133,6 @@ class Boxes:
     def find_again(self) -> None:
         self._reshape(lambda page: page)
 
-    def find_again_unasked(self, key: str) -> None:
-        """After the workbench has changed the pipeline by itself. It is no step for undo."""
-        self._jobs.after(EDIT, lambda: self._find(key, [], undoable=False))
-
     def _reshape(self, change: Reshape) -> None:
         """Changes that pile up behind a running edit are computed together."""
         if self._scans.page is None:
@@ -107,24 +142,22 @@ class Boxes:
 
         def begin() -> None:
             if changes := self._reshapes.pop(key, None):
-                self._find(key, changes, undoable=True)
+                self._find(key, changes)
 
         self._jobs.after(EDIT, begin)
 
-    def _find(self, key: str, changes: list[Reshape], undoable: bool) -> None:
+    def _find(self, key: str, changes: list[Reshape]) -> None:
         """Find the glyphs on the changed page, and carry the labels over to them."""
-        before = self._bench.document.page(key)
-        if before is None:
+        page = self._bench.document.page(key)
+        if page is None:
             return
-        page = before
         for change in changes:
             page = change(page)
         at_hand = self._scans.prepared
-        experiment = self._bench.experiment
 
         def work() -> tuple[ScanPage, PreparedPage]:
             ready = prepared(page, at_hand)
-            return with_marks_found(page, ready, experiment), ready
+            return with_marks_found(page, ready.surface), ready
 
         def land(found: tuple[ScanPage, PreparedPage]) -> None:
             fresh, ready = found
@@ -136,10 +169,7 @@ class Boxes:
                 return edits.with_page(document, editing.with_labels_of(now, fresh, ready.surface))
 
             self._scans.prepared = ready
-            if undoable:
-                self._bench.edit(carry_over)
-            elif self._bench.document.page(key) is before:  # the user has not touched it since
-                self._bench.amend(lambda old: carry_over(old) if before in old.pages else old)
+            self._bench.edit(carry_over)
 
         self._jobs.start(EDIT, work, land, title="Finding the glyphs")
 
@@ -157,6 +187,8 @@ def _swapped(
     elif len(added) == 1 and len(labels) == 1:
         added = [replace(added[0], label=labels.pop())]
     kept = [mark for mark in page.marks if mark.box not in gone]
-    document = edits.with_marks(document, page.key, surface.in_order([*kept, *added]))
+    document = edits.with_marks(
+        document, page.key, surface.in_order([*kept, *added], page.lattices)
+    )
     in_the_set = [mark.box for mark in added if mark.sample is not None]
     return edits.with_boxes_in_set(document, page.key, in_the_set)

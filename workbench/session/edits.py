@@ -8,9 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from workbench.core.columns import OWN
 from workbench.core.dataset import ABSENT, Dataset
 from workbench.core.document import Document, Run, ScanPage
 from workbench.core.page import Box, Mark
+from workbench.io.datasets.bundled import BUNDLED
 
 
 def relabelled(document: Document, labels: Mapping[int, str]) -> Document:
@@ -45,6 +47,8 @@ def with_exclusion_toggled(document: Document, ids: Collection[int]) -> Document
 
 def with_samples(document: Document, added: Dataset) -> Document:
     """They get the ids from `document.next_id` on."""
+    if document.dataset.origin in BUNDLED or document.dataset.own.any():
+        added = added.with_column(OWN, True)
     return replace(document, dataset=document.dataset.appended(added, document.next_id))
 
 
@@ -113,7 +117,7 @@ def with_boxes_in_set(
     joining = [
         mark
         for mark in marks_as_shown(page, dataset)
-        if mark.label and (boxes is None or mark.box in boxes) and not _is_in(dataset, mark)
+        if (boxes is None or mark.box in boxes) and _is_a_sample(mark) and not _is_in(dataset, mark)
     ]
     if not joining:
         return document
@@ -130,6 +134,11 @@ def with_boxes_in_set(
         for mark in page.marks
     ]
     return with_marks(with_samples(document, added), key, marks)
+
+
+def _is_a_sample(mark: Mark) -> bool:
+    """What was typed where the page has no ink is only text."""
+    return bool(mark.label and mark.ink.any())
 
 
 def _is_in(dataset: Dataset, mark: Mark) -> bool:

@@ -130,7 +130,7 @@ class Labelling:
             if self._scans.stale:
                 self._failed("No label was taken, since this pipeline has not read the page.")
                 return
-            unlabelled = [mark for mark in self._scans.marks if not mark.label]
+            unlabelled = [mark for mark in self._scans.marks if not (mark.label or mark.is_sign)]
             sure = [mark for mark in unlabelled if mark.confidence >= DOUBTFUL]
             self.label_boxes({mark.box: mark.reading for mark in sure})
 

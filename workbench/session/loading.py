@@ -1,6 +1,7 @@
 """Scans become pages of the document, one by one as they are read."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,15 +11,26 @@ import workbench_resources
 from workbench.algorithms.pixels import flattened
 from workbench.core.document import Document, ScanPage
 from workbench.core.errors import WorkbenchError
+from workbench.core.page import LabelledBox
+from workbench.core.progress import report
+from workbench.core.wording import counted
+from workbench.io.pages.coco import boxed_pages
 from workbench.io.pictures.decoding import read_pages
+from workbench.scan.surface import Surface
 from workbench.session import edits
 from workbench.session.bench import Bench
 from workbench.session.events import Event
 from workbench.session.jobs import JobKind, Jobs, Policy
-from workbench.session.pages import PreparedPage, new_page
+from workbench.session.pages import (
+    Boxing,
+    PreparedPage,
+    new_page,
+    with_marks_found,
+    with_marks_given,
+)
 
-Source = Callable[[], Iterator[tuple[str, np.ndarray]]]
-"""Gives the name and the pixels of each of its pages."""
+Source = Callable[[], Iterator[tuple[str, np.ndarray, Boxing]]]
+"""Gives the name and the pixels of each of its pages, and how that gets its boxes."""
 
 PAGES = JobKind("Reading pages", Policy.IN_ORDER, outlives_document=True)
 EXAMPLE = JobKind("Reading the example page")
@@ -39,7 +51,11 @@ class PageLoader:
             self._load([partial(_scans_in, path) for path in paths])
 
     def load_pixels(self, pixels: np.ndarray, name: str) -> None:
-        self._load([lambda: iter([(name, flattened(pixels))])])
+        self._load([lambda: iter([(name, flattened(pixels), with_marks_found)])])
+
+    def load_boxed(self, path: Path, as_truth: bool) -> None:
+        """The pages of a COCO file. Its boxes become theirs, or else judge those that are found."""
+        self._load([partial(_boxed_scans_in, path, as_truth)])
 
     def _load(self, sources: Sequence[Source]) -> None:
         """A source that fails is reported, and the rest go on."""
@@ -48,8 +64,8 @@ class PageLoader:
             first = True
             for source in sources:
                 try:
-                    for name, scan in source():
-                        page, ready = new_page(name, scan, self._bench.experiment)
+                    for name, scan, boxing in source():
+                        page, ready = new_page(name, scan, boxing)
                         self._jobs.deliver(self._arrive, page, ready if first else None)
                         first = False
                 except WorkbenchError as error:
@@ -69,11 +85,9 @@ class PageLoader:
         """It gives way to any page of the user's."""
         if self._bench.document.pages or self._jobs.busy(PAGES, EXAMPLE):
             return
-        experiment = self._bench.experiment
 
         def work() -> ScanPage:
-            name, scan = next(_scans_in(EXAMPLE_PAGE))
-            return new_page(name, scan, experiment)[0]
+            return new_page(*next(_scans_in(EXAMPLE_PAGE)))[0]
 
         def arrive(page: ScanPage) -> None:
             if not (self._bench.document.pages or self._jobs.busy(PAGES)):
@@ -88,7 +102,29 @@ def _without(page: ScanPage, document: Document) -> Document:
     return edits.without_page(document, page.key) if page in document.pages else document
 
 
-def _scans_in(path: Path) -> Iterator[tuple[str, np.ndarray]]:
+def _scans_in(path: Path) -> Iterator[tuple[str, np.ndarray, Boxing]]:
     for number, pixels in enumerate(read_pages(path), 1):
-        name = path.name if number == 1 else f"{path.name}, page {number}"
-        yield name, pixels
+        yield _page_name(path, number), pixels, with_marks_found
+
+
+def _boxed_scans_in(path: Path, as_truth: bool) -> Iterator[tuple[str, np.ndarray, Boxing]]:
+    pages, pictures = boxed_pages(path)
+    problems = []
+    for done, page in enumerate(pages):
+        report("Reading pages", done, len(pages))
+        boxing = partial(_with_truth if as_truth else with_marks_given, boxes=page.boxes)
+        try:
+            yield _page_name(Path(page.file), page.page), pictures.pixels_of(page), boxing
+        except WorkbenchError as error:
+            problems.append(error)
+    if problems:
+        count = counted(len(problems), "picture")
+        raise WorkbenchError(f"{count} of {path.name} could not be read, such as {problems[0]}")
+
+
+def _page_name(path: Path, number: int) -> str:
+    return path.name if number == 1 else f"{path.name}, page {number}"
+
+
+def _with_truth(page: ScanPage, surface: Surface, boxes: Sequence[LabelledBox]) -> ScanPage:
+    return replace(with_marks_found(page, surface), truth=tuple(boxes))

@@ -59,7 +59,6 @@ class Opener:
         self.preview: Callable[[Path, Layout], object] | None = None
         """If set, it is handed a data set's path, to show before the set is opened."""
         self.used = Event()  # (path): for the list of recent files
-        self.suited = Event()  # (page's key): the references were changed to suit that page
 
     def open(
         self,
@@ -216,7 +215,6 @@ class Opener:
             if self._is_as_launched():
                 spec = read_spec(READER_PRESET)
                 self._bench.amend(lambda old: replace(old, dataset=dataset, spec=spec), False)
-                self.suited(page.key)
 
         if len(page.marks) > 1 and self._is_as_launched():
             self._jobs.start(READER_SET, partial(read_dataset, READER_DATA), use)

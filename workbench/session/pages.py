@@ -1,24 +1,22 @@
-"""The slow work on one page, as jobs run it."""
+"""The slow work on pages, as jobs run it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from workbench.algorithms.parallel import parallel_map
 from workbench.core.document import ScanPage
-from workbench.core.page import Mark
+from workbench.core.page import LabelledBox, Mark, PageReading
 from workbench.engine.evaluation.experiment import Experiment
+from workbench.engine.pages.judging import unjudged
 from workbench.engine.pages.reader import PageReader
 from workbench.io.pictures.decoding import from_png, to_png
-from workbench.scan import editing
-from workbench.scan.light import shrunk
-from workbench.scan.segment import SCAN_STAGES, Score, Surface, find_marks, prepare, reread
-from workbench.session.edits import positions_of_marks
-
-_DISPLAY_SIDE = 2600
+from workbench.scan import editing, stages
+from workbench.scan.surface import Surface, prepare
+from workbench.scan.tables import tables_of
+from workbench.session.edits import marks_as_shown, positions_of_marks
 
 
 @dataclass(frozen=True)
@@ -30,9 +28,9 @@ class PreparedPage:
     surface: Surface
 
     def picture(self, stage: str) -> np.ndarray:
-        if stage == SCAN_STAGES[0]:
+        if stage == stages.PAGE:
             return self.preview
-        return shrunk(self.surface.picture(stage), _DISPLAY_SIDE)[0]
+        return stages.picture_of(self.surface, stage)
 
 
 def layout_of(page: ScanPage) -> tuple[object, ...]:
@@ -40,49 +38,65 @@ def layout_of(page: ScanPage) -> tuple[object, ...]:
     return page.key, page.view, page.size, page.settings
 
 
+def pixels_of(page: ScanPage) -> np.ndarray:
+    return editing.page_pixels(page, from_png(page.png))
+
+
 def prepared(page: ScanPage, known: PreparedPage | None = None) -> PreparedPage:
     """`known` is used if it is of this very page."""
     if known and known.layout == layout_of(page):
         return known
-    return _prepared_from(page, from_png(page.png))
+    return _prepared_from(page, pixels_of(page))
 
 
-def _prepared_from(page: ScanPage, scan: np.ndarray) -> PreparedPage:
-    pixels = editing.page_pixels(page, scan)
-    preview, _ = shrunk(pixels, _DISPLAY_SIDE)
-    return PreparedPage(layout_of(page), preview, prepare(pixels, page.settings))
+def _prepared_from(page: ScanPage, pixels: np.ndarray) -> PreparedPage:
+    return PreparedPage(layout_of(page), stages.preview_of(pixels), prepare(pixels, page.settings))
 
 
-def scorer_of(experiment: Experiment | None, positions: np.ndarray | None = None) -> Score | None:
-    """None while there is nothing to read by; glyphs are then found by their shape alone."""
-    if experiment and experiment.stages.kind.has_ink and experiment.dataset.usable.any():
-        return partial(PageReader(experiment).score, positions=positions)
-    return None
+def can_read(experiment: Experiment) -> bool:
+    return experiment.stages.kind.has_ink and bool(experiment.dataset.usable.any())
 
 
-def read_again(marks: Sequence[Mark], experiment: Experiment) -> list[Mark]:
-    """A box that is in the set is left out of its own neighbours."""
-    if not marks:
-        return []
-    return reread(marks, scorer_of(experiment, positions_of_marks(marks, experiment.dataset)))
+def read_again(pages: Sequence[Sequence[Mark]], experiment: Experiment) -> list[list[Mark]]:
+    """The marks of each page. A box that is in the set is left out of its own neighbours."""
+    marks = [mark for page in pages for mark in page]
+    if not (marks and can_read(experiment)):
+        return [unjudged(page) for page in pages]
+    return PageReader(experiment).read_marks(pages, positions_of_marks(marks, experiment.dataset))
 
 
-def with_marks_found(
-    page: ScanPage, ready: PreparedPage, experiment: Experiment | None
-) -> ScanPage:
-    marks = find_marks(ready.surface, page.settings, scorer_of(experiment))
-    return replace(page, marks=tuple(marks))
+def readings_of(pages: Sequence[ScanPage], experiment: Experiment) -> list[PageReading]:
+    """As the pages would be shown now, with the user's labels."""
+    shown = [marks_as_shown(page, experiment.dataset) for page in pages]
+    return [
+        PageReading(page.name, 1, marks, tables_of(marks, page.lattices), page.size)
+        for page, marks in zip(pages, read_again(shown, experiment))
+    ]
+
+
+def with_marks_found(page: ScanPage, surface: Surface) -> ScanPage:
+    """They are not read yet, since a reading is of one pipeline and is made when it is shown."""
+    return replace(page, marks=tuple(surface.marks()), lattices=surface.lattices)
+
+
+def with_marks_given(page: ScanPage, surface: Surface, boxes: Sequence[LabelledBox]) -> ScanPage:
+    marks = {box: replace(surface.mark_in(box), label=label) for box, label in boxes}
+    arranged = surface.in_order(list(marks.values()))
+    return replace(page, marks=tuple(arranged), lattices=surface.lattices)
+
+
+Boxing = Callable[[ScanPage, Surface], ScanPage]
+"""Gives a new page its boxes."""
 
 
 def new_page(
-    name: str, scan: np.ndarray, experiment: Experiment | None
+    name: str, scan: np.ndarray, boxing: Boxing = with_marks_found
 ) -> tuple[ScanPage, PreparedPage]:
     blank = ScanPage(name, b"", (scan.shape[1], scan.shape[0]))
-
-    def read() -> tuple[ScanPage, PreparedPage]:
-        ready = _prepared_from(blank, scan)
-        return with_marks_found(blank, ready, experiment), ready
-
-    side_by_side: list[Callable[[], Any]] = [read, lambda: to_png(scan)]
-    (page, ready), png = parallel_map(lambda task: task(), side_by_side)
+    ready = _prepared_from(blank, scan)
+    side_by_side: list[Callable[[], Any]] = [
+        lambda: boxing(blank, ready.surface),
+        lambda: to_png(scan),
+    ]
+    page, png = parallel_map(lambda task: task(), side_by_side)
     return replace(page, png=png), ready

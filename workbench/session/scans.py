@@ -1,16 +1,17 @@
 """The page on screen: its picture, its readings, and the boxes that are chosen on it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from workbench.core.document import ScanPage, View
-from workbench.core.page import Box, Mark
+from workbench.core.page import UNKNOWN, Box, Mark, PageTable, Word
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.explaining.subject import Subject
-from workbench.scan.segment import SCAN_STAGES
+from workbench.scan.stages import PAGE
+from workbench.scan.tables import tables_of
 from workbench.session.bench import Bench
 from workbench.session.edits import marks_as_shown
 from workbench.session.events import Event
@@ -20,6 +21,8 @@ from workbench.session.selection import Selection
 
 READ_PAGE = JobKind("Reading the page")
 
+_Line = tuple[tuple[Box, int | None, int], ...]  # all that its readings depend on, on one page
+
 
 class _Readings(NamedTuple):
     """What a pipeline makes of a page. It can be made again, so it is not in the document."""
@@ -27,6 +30,17 @@ class _Readings(NamedTuple):
     layout: tuple[object, ...]
     experiment: Experiment | None
     marks: Mapping[tuple[Box, int | None], Mark]  # by box and sample
+    lines: Collection[_Line] = ()  # those that were read; a glyph is read in the light of its line
+    tables: Sequence[PageTable] = ()
+
+
+def _lines(marks: Sequence[Mark]) -> dict[_Line, list[Mark]]:
+    lines = (list(line) for _, line in groupby(marks, lambda mark: mark.line))
+    return {tuple((mark.box, mark.sample, mark.word) for mark in line): line for line in lines}
+
+
+def _urgency(mark: Mark) -> tuple[bool, bool, float]:
+    return not mark.doubtful, not mark.reading, mark.confidence
 
 
 class Scans:
@@ -36,16 +50,18 @@ class Scans:
         self._jobs = jobs
         self._failed = failed
         self._place = 0
-        self.stage = SCAN_STAGES[0]
+        self.stage = PAGE
         self.chosen: list[Box] = []
+        self.pointed: Box | None = None  # a cell or a case that is chosen, with or without boxes
         self.marks: tuple[Mark, ...] = ()  # with the set's labels and the pipeline's readings
         self.picture: np.ndarray | None = None  # of the stage on screen
         self.prepared: PreparedPage | None = None
-        self._watched = False
+        self.is_watched = False
         self._readings = _Readings((), None, {})
         self._requested: tuple[object, ...] = ()
         self._request_failed = False
         self.changed = Event()
+        self.watched = Event()  # the page came into sight, or went out of it
         bench.opened.connect(self._restore)
         bench.pages_changed.connect(self.refresh)
         bench.changed.connect(lambda _: self.refresh())
@@ -67,6 +83,21 @@ class Scans:
         return self._mark_at(self.chosen[-1]) if self.chosen else None
 
     @property
+    def tables(self) -> Sequence[PageTable]:
+        """As they were when the page was last read. `words_in` gives their present text."""
+        page = self.page
+        return self._readings.tables if page and self._readings.layout == layout_of(page) else ()
+
+    def words_in(self, table: PageTable) -> list[list[list[Word]]]:
+        now = {mark.box: mark for mark in self.marks}
+
+        def refreshed(words: Sequence[Word]) -> list[Word]:
+            kept = ([now[mark.box] for mark in word.glyphs if mark.box in now] for word in words)
+            return [Word(tuple(marks)) for marks in kept if marks]
+
+        return [[refreshed(words) for words in row] for row in table.words]
+
+    @property
     def stale(self) -> bool:
         """Whether the readings on the page are those of an earlier pipeline or data set."""
         return self._bench.experiment is None or not self._is_read
@@ -81,8 +112,9 @@ class Scans:
 
     def watch(self, watched: bool) -> None:
         """A page that is out of sight is not read again at each change of the pipeline."""
-        self._watched = watched
+        self.is_watched = watched
         self.refresh()
+        self.watched()
 
     def show_page(self, place: int) -> None:
         self._place = place
@@ -102,11 +134,12 @@ class Scans:
 
     def choose_the_first(self) -> None:
         """Only while the page is in sight."""
-        if self._watched:
+        if self.is_watched:
             self.choose([mark.box for mark in self.marks[:1]])
 
-    def choose(self, boxes: Sequence[Box]) -> None:
+    def choose(self, boxes: Sequence[Box], pointed: Box | None = None) -> None:
         self.chosen = list(boxes)
+        self.pointed = pointed
         self.changed()
         if subject := self._subject_of(self.focus):
             chosen = set(boxes)
@@ -122,16 +155,21 @@ class Scans:
         self.choose([self.marks[min(max(place, 0), len(self.marks) - 1)].box])
 
     def next_doubtful(self) -> None:
-        """Choose the least sure of the unlabelled glyphs."""
+        """Choose the least sure of the unlabelled glyphs. Doubtful readings come before each `?`."""
         unlabelled = [mark for mark in self.marks if not mark.label]
         if unlabelled:
-            self.choose([min(unlabelled, key=lambda mark: mark.confidence).box])
+            self.choose([min(unlabelled, key=_urgency).box])
 
     def _subject_of(self, mark: Mark | None) -> Subject | None:
         if mark is None or self.page is None:
             return None
         box = (self.page.key, mark.box)
-        return Subject(mark.ink, f"Line {mark.line + 1}", mark.label, id=mark.sample, box=box)
+        title = f"Line {mark.line + 1}"
+        is_read = not self.stale and (mark.box, mark.sample) in self._readings.marks
+        overruled = ""
+        if is_read and (mark.is_sign or not mark.reading):
+            overruled = mark.reading or UNKNOWN
+        return Subject(mark.ink, title, mark.label, id=mark.sample, box=box, overruled=overruled)
 
     def _restore(self, view: View) -> None:
         self._place = view.page
@@ -145,11 +183,12 @@ class Scans:
             self._requested = (page.key,) if page else ()
             self.picture = None
             self.chosen = []
+            self.pointed = None
         self.marks = self._marks_of(page) if page else ()
         boxes = {mark.box for mark in self.marks}
         self.chosen = [box for box in self.chosen if box in boxes]
         self._update_the_selected_box()
-        if page and self._watched:
+        if page and self.is_watched:
             self._read(page)
         self._follow_the_selection()
 
@@ -170,7 +209,7 @@ class Scans:
         marks = []
         for mark in marks_as_shown(page, self._bench.dataset):
             if fresh := known.get((mark.box, mark.sample)):
-                mark = replace(mark, reading=fresh.reading, confidence=fresh.confidence)
+                mark = mark.read_as(fresh)
             marks.append(mark)
         return tuple(marks)
 
@@ -180,7 +219,7 @@ class Scans:
         if not (shown and shown.box and self._is_on_the_page(shown)):
             return
         now = self._subject_of(self._mark_at(shown.box[1]))
-        if now and (now.label, now.id) != (shown.label, shown.id):
+        if now and (now.label, now.id, now.overruled) != (shown.label, shown.id, shown.overruled):
             self._selection.select(now)
 
     def _read(self, page: ScanPage) -> None:
@@ -188,9 +227,9 @@ class Scans:
         experiment = self._bench.experiment
         layout = layout_of(page)
         stage = self.stage
-        known = dict(self._readings.marks) if self._is_read else {}
-        boxes = [(mark.box, mark.sample) for mark in page.marks]
-        request = (page.key, layout, stage, experiment, boxes)
+        known = self._readings if self._is_read else _Readings(layout, experiment, {})
+        lines = _lines(page.marks)
+        request = (page.key, layout, stage, experiment, list(lines))
         done = self.picture is not None and self._is_read
         seen_to = done or self._request_failed or self._jobs.busy(READ_PAGE)
         if request == self._requested and seen_to:
@@ -202,10 +241,11 @@ class Scans:
         def work() -> _Readings:
             ready = prepared(page, at_hand)
             self._jobs.deliver(self._show_picture, ready, ready.picture(stage))
-            unread = [mark for mark in page.marks if (mark.box, mark.sample) not in known]
-            fresh = read_again(unread, experiment) if experiment else []
-            marks = known | {(mark.box, mark.sample): mark for mark in fresh}
-            return _Readings(layout, experiment, marks)
+            unread = [mark for line in lines if line not in known.lines for mark in lines[line]]
+            fresh = read_again([unread], experiment)[0] if experiment else []
+            marks = {**known.marks, **{(mark.box, mark.sample): mark for mark in fresh}}
+            tables = tables_of(page.marks, page.lattices)
+            return _Readings(layout, experiment, marks, set(lines), tables)
 
         self._jobs.start(READ_PAGE, work, self._show_readings, self._fail)
 

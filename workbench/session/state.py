@@ -5,6 +5,7 @@ from workbench.figures import actions
 from workbench.session.analysis import Auditing, Comparing, Sweeping
 from workbench.session.bench import Bench
 from workbench.session.boxes import Boxes
+from workbench.session.checking import Checking
 from workbench.session.evaluation import Evaluation
 from workbench.session.events import Event
 from workbench.session.jobs import Jobs, Policy, Post, Spawn, start_thread
@@ -40,6 +41,7 @@ class Session:
         self.loader = PageLoader(bench, jobs, failed)
         self.scans = Scans(bench, self.selection, jobs, failed)
         self.boxes = Boxes(bench, self.scans, jobs)
+        self.checking = Checking(bench, self.scans, jobs)
         self.labelling = Labelling(bench, self.selection, self.scans, jobs, failed, asked)
 
         self.saver = Saver(bench, jobs, failed, asked, self.view)
@@ -52,7 +54,6 @@ class Session:
         self.loader.loaded.connect(self.scans.show_new_page)
         self.loader.loaded.connect(lambda page, _: self.opener.suit_the_page(page))
         self.loader.example_loaded.connect(self.scans.choose_the_first)
-        self.opener.suited.connect(self.boxes.find_again_unasked)
 
     def view(self) -> View:
         """What is on screen, for a project to keep."""

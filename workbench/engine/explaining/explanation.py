@@ -10,6 +10,7 @@ from workbench.core.dataset import ABSENT, Dataset
 from workbench.core.decision import UNREAD, Decision
 from workbench.core.errors import WorkbenchError
 from workbench.core.evidence import Barcode, Evidence, PixelDifference, Projection
+from workbench.core.page import UNKNOWN
 from workbench.core.plugin import Glyph, Queries, Question, batch_of
 from workbench.core.series import Series
 from workbench.engine.evaluation.experiment import Experiment
@@ -22,6 +23,10 @@ from workbench.plugin.alignment import align
 from workbench.plugin.barcodes import barcode
 
 _IS_A_REFERENCE = "This sample is itself a reference. It is left out of its own neighbours."
+_NOT_OF_THE_ALPHABET = (
+    "It reads as ?, being too unlike the references. This is only the nearest class."
+)
+_A_SIGN = "The finder read this as a sign, by its shape and place. This is only the nearest class."
 _GATE_LIFTED = "But no admitted class fits, so the gate was lifted and all compete."
 
 
@@ -189,6 +194,8 @@ def _query(
     features = batch_of([glyph.features], fitted.stages.representation.makes)
     query = fitted.queries(features, signatures, np.array([position]))
     notes = list(fitted.notes)
+    if subject.overruled:
+        notes.insert(0, _NOT_OF_THE_ALPHABET if subject.overruled == UNKNOWN else _A_SIGN)
     if query.itself[0] >= 0:
         notes.append(_IS_A_REFERENCE)
     if gate and fitted.gate_table and signatures is not None:

@@ -19,6 +19,7 @@ class Subject:
     id: int | None = None  # if it is in the data set
     as_tested: bool = False  # read by the model that an evaluation tests it with
     box: tuple[str, Box] | None = None  # the page's key and the box, if it is on a page
+    overruled: str = ""  # what its page shows instead of the pipeline's answer: a sign, or "?"
 
     @classmethod
     def of(cls, dataset: Dataset, position: int) -> "Subject":

@@ -1,13 +1,18 @@
 """The functions behind `import workbench as wb` that read pages."""
 
 import os
+from collections.abc import Sequence
+from functools import reduce
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from workbench.algorithms.pixels import flattened, to_bytes
 from workbench.core import limits
+from workbench.core.columns import OWN
+from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
 from workbench.core.page import PageReading, ScanSettings
 from workbench.core.spec import Protocol
@@ -16,11 +21,26 @@ from workbench.engine.api import Data, PipelineLike, Settings, load_dataset, loa
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.pages.reader import READER_DATA, READER_PRESET, PageReader
 from workbench.engine.pipelines.stages import Stages
+from workbench.io.datasets.bundled import BUNDLED
 from workbench.io.pictures.decoding import read_pages
 from workbench.kinds import kind_named
 
 _SCAN = "scan."
 _default_readers: cache.Latest[PageReader] = cache.Latest(1)
+
+
+def references_of(sources: Sequence[Data], **options: Any) -> Dataset:
+    """Several sets as one. The options are for those that are not bundled, which count for more."""
+    if len(sources) == 1:
+        return load_dataset(sources[0], **options)
+    is_bundled = [isinstance(source, str) and source in BUNDLED for source in sources]
+    sets = []
+    for source, bundled in zip(sources, is_bundled):
+        dataset = load_dataset(source, **({} if bundled else options))
+        if dataset.test.all():
+            dataset = dataset.as_part(test=False)
+        sets.append(dataset.with_column(OWN, True) if any(is_bundled) and not bundled else dataset)
+    return reduce(Dataset.appended, sets)
 
 
 def page_reader(
@@ -37,7 +57,7 @@ def page_reader(
     train : optional
         The references, as anything that `load_dataset` takes. The default is "digits".
     settings : dict, optional
-        Changes to the pipeline. Keys such as "scan.threshold" change how glyphs are found.
+        Changes to the pipeline. Keys such as "scan.faintest" change how glyphs are found.
 
     Returns
     -------
@@ -95,8 +115,9 @@ def read_page(
     Returns
     -------
     PageReading
-        `lines` has the text. `glyphs` has each one's `box` (x, y, width, height), `reading` and
-        `confidence`, which is the chance that it is right.
+        `lines` has the text. Each of `words` has its `text`, its `box` (x, y, width, height) and
+        its `confidence`, which is the chance that all of it is right. Each of `tables` has `cells`,
+        as rows of text. Each of `glyphs` has its `box`, `reading` and `confidence`.
 
     Examples
     --------

@@ -115,8 +115,17 @@ class Fitted:
         pool = pool_of(stages, encoded.features, members, candidates)
         flattened = stages.representation.makes != stages.classifier.takes
         shape = encoded.features.features.shape[1:] if flattened else None
+        own = dataset.own[members]
         return References(
-            pool.features, labels, classes, groups, training.seed, shape, cached, pool
+            pool.features,
+            labels,
+            classes,
+            groups,
+            training.seed,
+            shape,
+            cached,
+            pool,
+            own=own if own.any() and not own.all() else None,
         )
 
     def places_of(self, positions: np.ndarray) -> np.ndarray:

@@ -7,10 +7,12 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QBoxLayout, QMenu, QScrollArea, QToolButton, QWidget
 
 from workbench.core.page import Box
-from workbench.gui.views.canvas import PageCanvas
+from workbench.core.wording import counted
+from workbench.gui.views.canvas import Guides, PageCanvas
 from workbench.gui.views.form import Choice, Form
 from workbench.gui.views.widgets import LabelField, button, column, plain_label, row
-from workbench.scan.segment import SCAN_STAGES
+from workbench.scan.editing import true_boxes_on
+from workbench.scan.stages import PAGE, SCAN_STAGES
 from workbench.session.state import Session
 
 Key = Qt.Key
@@ -47,11 +49,11 @@ class ScanPane(QWidget):
     def _page_tools(self) -> QBoxLayout:
         self.page = Choice("The page to show.")
         self.page.activated.connect(self._scans.show_page)
-        self.stage = Choice("The stage to show.", SCAN_STAGES)
+        self.stage = Choice("The page, or what the finder saw in it.", SCAN_STAGES)
         self.stage.setMinimumContentsLength(10)
         self.stage.textActivated.connect(self._scans.show_stage)
         self.settings = button(
-            "Settings", "The parameters of each stage.", self._toggle_settings, checkable=True
+            "Settings", "How glyphs and tables are found.", self._toggle_settings, checkable=True
         )
         return row((self.page, 1), self.stage, self.settings)
 
@@ -151,7 +153,7 @@ class ScanPane(QWidget):
         elif key in _STEPS:
             scans.step(_STEPS[key])
         elif key in (Key.Key_Return, Key.Key_Enter):
-            if scans.focus and len(scans.chosen) == 1:
+            if scans.focus and scans.focus.text and len(scans.chosen) == 1:
                 self._label_chosen(scans.focus.text)
         elif key == Key.Key_Delete:
             self._boxes.delete_chosen()
@@ -175,20 +177,23 @@ class ScanPane(QWidget):
         self.canvas.empty_text = "Preparing the page…" if page else "Open, drop or paste a scan"
         if page is None or picture is None:
             self.canvas.show_page(None, page.size if page else (1, 1), (), ())
-        elif scans.stage == "Straightened":  # the boxes lie on the page as it was before
-            self.canvas.show_page(picture, (picture.shape[1], picture.shape[0]), (), ())
+            self.canvas.show_guides(Guides())
         else:
             self.canvas.show_page(picture, page.size, scans.marks, scans.chosen)
+            lattices = [table.lattice for table in scans.tables if scans.stage == PAGE]
+            self.canvas.show_guides(Guides(lattices, true_boxes_on(page), scans.pointed))
 
     def _summary(self) -> str:
         marks = self._scans.marks
-        doubtful = sum(mark.doubtful for mark in marks)
+        unknown = sum(not mark.text for mark in marks)
+        doubtful = sum(mark.doubtful for mark in marks) - unknown
         labelled = sum(bool(mark.label) for mark in marks)
         in_the_set = sum(mark.sample is not None for mark in marks)
         excluded = sum(mark.excluded for mark in marks)
-        text = (
-            f"{len(marks):,} glyphs, {doubtful:,} doubtful (dashed), {labelled:,} labelled (green)"
-        )
+        text = f"{counted(len(marks), 'glyph')}, {doubtful:,} doubtful (dashed)"
+        if unknown and not self._scans.stale:
+            text += f", {unknown:,} unknown (grey)"
+        text += f", {labelled:,} labelled (green)"
         if in_the_set:
             text += f", {in_the_set:,} in the set"
         if excluded:
@@ -198,5 +203,5 @@ class ScanPane(QWidget):
             text += "; the readings are stale"
         elif focus and focus.reading and len(self._scans.chosen) == 1:
             sure = "over 99%" if focus.confidence > 0.99 else f"{focus.confidence:.0%}"
-            text += f"; this one reads as {focus.reading}, {sure} sure"
+            text += f"; this one reads as “{focus.reading}”, {sure} sure"
         return text

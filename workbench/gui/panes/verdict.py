@@ -44,14 +44,15 @@ class VerdictPane(QWidget):
         subject = explanation.subject
         scores = explanation.decision.scores
         facts = [subject.title]
+        answer = subject.overruled or explanation.predicted
         if subject.label:
-            facts.append(
-                "✓ right" if subject.label == explanation.predicted else f"✗ true {subject.label}"
-            )
-        if explanation.runner_up:
+            facts.append("✓ right" if subject.label == answer else f"✗ true {subject.label}")
+        if subject.overruled:
+            facts.append(f"nearest class {explanation.predicted}")
+        elif explanation.runner_up:
             facts.append(f"runner-up {explanation.runner_up}")
-        self.answer.setText(explanation.predicted or "No path")
-        self.answer.setToolTip(tooltip(explanation.predicted))
+        self.answer.setText(answer or "No path")
+        self.answer.setToolTip(tooltip(answer))
         self.detail.setText(" · ".join(facts))
         self._meaning.setText(
             f"{scores.meaning}; {'highest' if scores.higher_wins else 'lowest'} wins"

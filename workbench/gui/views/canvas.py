@@ -1,11 +1,12 @@
 """A page with its boxes: select, draw, resize, pan and zoom."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import (
+    QColor,
     QImage,
     QKeyEvent,
     QMouseEvent,
@@ -17,7 +18,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from workbench.core.page import Box, Mark
+from workbench.core.page import UNKNOWN, Box, LabelledBox, Lattice, Mark
 from workbench.figures.model import FigurePage
 from workbench.figures.sheets import mark_colour, marks_table, scan_figure
 from workbench.gui.theme import Theme
@@ -25,6 +26,14 @@ from workbench.gui.theme import Theme
 _GRIP = 6  # pixels from an edge within which a drag resizes
 _ON_PAPER = Theme(dark=False)
 Modifier = Qt.KeyboardModifier
+
+
+class Guides(NamedTuple):
+    """What is drawn under the boxes."""
+
+    lattices: Sequence[Lattice] = ()
+    truth: Sequence[LabelledBox] = ()
+    pointed: Box | None = None
 
 
 class PageCanvas(QWidget):
@@ -42,6 +51,7 @@ class PageCanvas(QWidget):
         self.empty_text = ""
         self._marks: Sequence[Mark] = ()
         self._chosen: Sequence[Box] = ()
+        self._guides = Guides()
         self._zoom = 1.0
         self._pan = QPointF()
         self._press: QPointF | None = None
@@ -70,6 +80,12 @@ class PageCanvas(QWidget):
             self._bring_into_sight(chosen[-1])
         self._marks = marks
         self._chosen = list(chosen)
+        self.update()
+
+    def show_guides(self, guides: Guides) -> None:
+        if guides.pointed and guides.pointed != self._guides.pointed:
+            self._bring_into_sight(guides.pointed)
+        self._guides = guides
         self.update()
 
     def _reset_zoom(self) -> None:
@@ -228,6 +244,7 @@ class PageCanvas(QWidget):
                 self._pixmap,
                 QRectF(self._pixmap.rect()),
             )
+            _paint_guides(painter, to_screen, self._guides)
             chosen = set(self._chosen)
             for mark in self._marks:
                 if (area := to_screen.mapRect(QRectF(*mark.box))).intersects(QRectF(self.rect())):
@@ -258,7 +275,24 @@ def _tag_text(mark: Mark) -> str:
     text = mark.text[:12]
     if mark.excluded:
         return f"✕ {text}"
-    return f"{text}?" if mark.doubtful else text
+    return text or UNKNOWN
+
+
+def _paint_guides(painter: QPainter, to_screen: QTransform, guides: Guides) -> None:
+    painter.setPen(QPen(_see_through("reference", 200), 1.5))
+    for lattice in guides.lattices:
+        for wall in (*lattice.corners, *lattice.corners.swapaxes(0, 1)):
+            painter.drawPolyline([to_screen.map(QPointF(x, y)) for x, y in wall.tolist()])
+    for true in guides.truth:
+        painter.fillRect(to_screen.mapRect(QRectF(*true.box)), _see_through("right", 40))
+    if guides.pointed:
+        painter.fillRect(to_screen.mapRect(QRectF(*guides.pointed)), _see_through("cursor", 40))
+
+
+def _see_through(role: str, opacity: int) -> QColor:
+    colour = _ON_PAPER.colour(role)
+    colour.setAlpha(opacity)
+    return colour
 
 
 def _paint_mark(painter: QPainter, area: QRectF, mark: Mark, chosen: bool) -> None:
@@ -269,7 +303,8 @@ def _paint_mark(painter: QPainter, area: QRectF, mark: Mark, chosen: bool) -> No
     )
     painter.drawRect(area.adjusted(-1, -1, 1, 1))
     size = round(min(13, 0.5 * max(area.height(), area.width()) + 3))
-    if size >= 8 or chosen:  # any smaller, and the tags would hide the page
+    # Tags would hide small writing, and a page of prose under question marks.
+    if chosen or (size >= 8 and (mark.text or mark.excluded)):
         text = _tag_text(mark)
         font = painter.font()
         font.setPixelSize(max(size, 9))

@@ -23,6 +23,7 @@ from workbench.io.datasets.bulk.holders import (
 from workbench.io.datasets.bulk.idx import idx_shape
 from workbench.io.datasets.bulk.parts import bulk_contents
 from workbench.io.datasets.contents import Contents, contents_of
+from workbench.io.datasets.files.boxed_pictures import boxed_contents
 from workbench.io.datasets.files.picture_files import picture_contents
 from workbench.io.datasets.files.sample_files import file_contents
 from workbench.io.datasets.files.signal_files import signal_contents
@@ -36,6 +37,7 @@ from workbench.io.datasets.naming import (
 )
 from workbench.io.datasets.rows.value_columns import has_our_columns
 from workbench.io.datasets.sides.joining import file_column
+from workbench.io.pages.coco import files_near, is_coco
 from workbench.io.pictures.decoding import is_page_file
 from workbench.io.sources import (
     Entry,
@@ -71,6 +73,11 @@ def find_contents(path: Path, layout: Layout) -> Found:
             return _in_files(files, layout)
     if entry.suffix in fonts.SUFFIXES:
         return _in_fonts([entry])
+    if is_coco(entry):
+        files, folder = files_near(path)
+        return Found(
+            boxed_contents([entry._replace(name=f"{folder}/{path.name}".lstrip("/"))], files), files
+        )
     if is_page_file(path):
         raise WorkbenchError("it is a picture, not a data set; `workbench read` reads it")
     return _in_one_file(path, layout)
@@ -155,6 +162,8 @@ def _labels_beside(entry: Entry, beside: Sequence[Entry]) -> list[Holder]:
 def _in_files(files: list[Entry], layout: Layout) -> Found:
     if not part_of(layout.pattern):
         files = _without_a_misleading_top(files)
+    if cocos := [file for file in files if _may_be_coco(file, layout) and is_coco(file)]:
+        return Found(boxed_contents(cocos, files), files)
     found = sorted_files(files)
     pictures, data, others = found
     is_ours = False
@@ -175,6 +184,11 @@ def _in_files(files: list[Entry], layout: Layout) -> Found:
     if unused:
         contents = contents.noting(f"Passed over {counted(len(unused), 'file')}: {listed(unused)}.")
     return Found(contents, files, is_ours)
+
+
+def _may_be_coco(file: Entry, layout: Layout) -> bool:
+    """An option that picks files shows that the pictures themselves are meant."""
+    return file.name.lower().endswith(".json") and not (layout.pattern or layout.samples)
 
 
 def _without_a_misleading_top(files: list[Entry]) -> list[Entry]:

@@ -67,7 +67,7 @@ class Survey:
         if self.layout.transpose and kind_named(dataset.kind).has_ink:
             turned = SampleStore.of([sample.T for sample in dataset.samples])
             dataset = replace(dataset, store=turned)
-        notes = [*loaded.skipped.values(), *loaded.notes, *contents.notes]
+        notes = [*dict.fromkeys(loaded.skipped.values()), *loaded.notes, *contents.notes]
         if self.says_how:
             notes += [
                 *_stray_spellings(self.class_counts),

@@ -7,7 +7,7 @@ import re
 import tempfile
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -34,15 +34,17 @@ _FOLDER_NAME = re.compile(r'[^\0-\x20<>:"/\\|?*.]{1,50}')
 _RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d|__.*|~\$.*", re.IGNORECASE)
 
 
-def write_csv(rows: Iterable[Iterable[object]], path: Path) -> None:
-    """Text that a spreadsheet would run, or that reading would change, gets an apostrophe."""
+def write_csv(
+    rows: Iterable[Iterable[object]], path: Path, guard: Callable[[str], str] = guarded
+) -> None:
+    """By default, text that a spreadsheet would run or reading would change gets an apostrophe."""
     with naming(path), replacing(path) as stream:
         text = io.TextIOWrapper(stream, "utf-8", newline="")
         writer = csv.writer(text, lineterminator="\n")
         # The plain writer leaves a carriage return unquoted, where it would end the row.
         quoting_writer = csv.writer(text, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
         for row in rows:
-            cells = [guarded(cell) if isinstance(cell, str) else cell for cell in row]
+            cells = [guard(cell) if isinstance(cell, str) else cell for cell in row]
             has_a_return = any("\r" in cell for cell in cells if isinstance(cell, str))
             (quoting_writer if has_a_return else writer).writerow(cells)
         text.detach()

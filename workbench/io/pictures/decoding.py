@@ -6,6 +6,7 @@ import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -49,7 +50,7 @@ def is_page_file(path: Path) -> bool:
     """Whether `path` is a picture or a PDF, which `read_pages` takes."""
     if not path.is_file():
         return False
-    return path.suffix.lower() == ".pdf" or is_picture(entry_of(path)) or is_pdf(path)
+    return path.suffix.lower() == ".pdf" or is_picture(entry_of(path)) or is_pdf(entry_of(path))
 
 
 def _opened(stream: BinaryIO) -> Image.Image:
@@ -84,7 +85,7 @@ def read_pages(path: Path) -> Iterator[np.ndarray]:
     with naming(path):
         if not path.stat().st_size:
             raise WorkbenchError("the file is empty")
-        if is_pdf(path):
+        if is_pdf(entry_of(path)):
             yield from render_pages(path)
             return
         with path.open("rb") as stream:
@@ -104,6 +105,15 @@ def _pages_in(stream: BinaryIO) -> Iterator[np.ndarray]:
             ImageOps.exif_transpose(image, in_place=True)
             pixels = pixels_of(image)
         yield pixels
+
+
+def page_in(entry: Entry, number: int) -> np.ndarray:
+    """One page, from 1, of a picture or PDF that may lie in an archive."""
+    data = entry.read()
+    pages = render_pages(data) if is_pdf(entry) else _pages_in(io.BytesIO(data))
+    for pixels in islice(pages, number - 1, number):
+        return pixels
+    raise WorkbenchError(f"it has no page {number}")
 
 
 def decoded(data: bytes) -> np.ndarray:

@@ -10,6 +10,7 @@ import numpy as np
 
 from workbench.core import limits
 from workbench.core.errors import WorkbenchError
+from workbench.io.sources import Entry
 
 DPI = 200
 _POINTS_PER_INCH = 72
@@ -17,19 +18,19 @@ _LONGEST_ENLARGED = 4000  # pixels; no page is enlarged past this
 _pdfium = threading.RLock()  # PDFium is not thread-safe
 
 
-def is_pdf(path: Path) -> bool:
+def is_pdf(entry: Entry) -> bool:
     """Whether the file begins as a PDF does, whatever its name."""
-    with path.open("rb") as stream:
+    with entry.open() as stream:
         return stream.read(1024).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"%PDF-")
 
 
-def render_pages(path: Path) -> Iterator[np.ndarray]:
+def render_pages(file: Path | bytes) -> Iterator[np.ndarray]:
     """Each page in turn as uint8 RGB, at `DPI` unless the page is very large."""
     import pypdfium2
 
     try:
         with _pdfium:
-            document = pypdfium2.PdfDocument(path)
+            document = pypdfium2.PdfDocument(file)
             document.init_forms()  # or what was typed into a form's fields is not drawn
         try:
             limits.require_within(len(document), limits.PAGES, "pages")

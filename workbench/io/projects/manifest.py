@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_validator
 
 from workbench.core.document import Affine
 from workbench.core.findings import Outlier, Suspect
@@ -11,7 +11,8 @@ from workbench.core.page import Box, ScanSettings
 from workbench.core.spec import PipelineSpec, Protocol
 from workbench.io.results import ResultEntry
 
-VERSION = 2
+VERSION = 3
+_RETIRED_SETTINGS = {"sheet", "widest_stroke", "ruling", "threshold", "speck", "join", "split"}
 
 
 class DatasetEntry(BaseModel):
@@ -34,6 +35,10 @@ class MarkEntry(BaseModel):
     cell: tuple[int, int] | None
     sample: int | None = None
     excluded: bool = False
+    table: int | None = None
+    is_sign: bool = False
+    sorts: tuple[float, ...] = ()
+    whole: float = 1
 
 
 class PageEntry(BaseModel):
@@ -43,6 +48,16 @@ class PageEntry(BaseModel):
     view: Affine
     settings: ScanSettings
     marks: list[MarkEntry]
+    lattices: list[list[list[tuple[float, float]]]] = []
+    truth: list[tuple[Box, str]] | None = None
+
+    @field_validator("settings", mode="before")
+    @classmethod
+    def _without_retired(cls, settings: Any) -> Any:
+        """Versions 1 and 2 have settings of stages that are gone. Their boxes stay as they are."""
+        if not isinstance(settings, dict):
+            return settings
+        return {name: value for name, value in settings.items() if name not in _RETIRED_SETTINGS}
 
 
 class RunEntry(BaseModel):

@@ -10,7 +10,7 @@ from workbench.core import limits
 from workbench.core.dataset import Dataset
 from workbench.core.document import Document, Project, Run, ScanPage, View
 from workbench.core.findings import Audit, Point, Sweep
-from workbench.core.page import Mark
+from workbench.core.page import LabelledBox, Lattice, Mark
 from workbench.core.result import Result
 from workbench.core.samples import Block, SampleStore
 from workbench.io.datasets.bundled import bundled_dataset
@@ -151,7 +151,8 @@ def _put_page(members: Members, number: int, page: ScanPage) -> manifest.PageEnt
     members.arrays[f"pages/{number}/ink"] = np.concatenate([np.empty(0, np.uint8), *inks])
     members.scans[f"pages/{number}/scan.png"] = page.png
     marks = [vars(mark) | {"shape": mark.ink.shape} for mark in page.marks]
-    return manifest.PageEntry.model_validate(vars(page) | {"marks": marks})
+    lattices = [lattice.corners.tolist() for lattice in page.lattices]
+    return manifest.PageEntry.model_validate(vars(page) | {"marks": marks, "lattices": lattices})
 
 
 def page_from(members: Members, number: int, entry: manifest.PageEntry) -> ScanPage:
@@ -164,4 +165,13 @@ def page_from(members: Members, number: int, entry: manifest.PageEntry) -> ScanP
         for mark, flat in zip(entry.marks, np.split(ink, ends))
     )
     png = members.scans[f"pages/{number}/scan.png"]
-    return ScanPage(entry.name, png, entry.size, entry.view, entry.settings, marks, entry.key)
+    lattices = tuple(Lattice(np.array(corners)) for corners in entry.lattices)
+    for mark in marks:
+        if mark.table is not None and mark.cell is not None:
+            rows, columns = lattices[mark.table].shape
+            if not (0 <= mark.cell[0] < rows and 0 <= mark.cell[1] < columns):
+                raise ValueError("a box names a cell that its table lacks")
+    truth = None if entry.truth is None else tuple(LabelledBox(*true) for true in entry.truth)
+    return ScanPage(
+        entry.name, png, entry.size, entry.view, entry.settings, marks, entry.key, lattices, truth
+    )

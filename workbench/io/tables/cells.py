@@ -11,6 +11,7 @@ _DATE_OR_TIME = re.compile(r"\d{1,4}[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d\d|\d\d?:
 _AMOUNT = re.compile(r"[-+−(]?[$€£¥]?\d[\d.,\s']*[-)]?\s?[^\d\s]{0,5}")
 _FILE_NAME = re.compile(r".+\.[A-Za-z][A-Za-z0-9]{1,3}")
 _FORMULA = re.compile(r"[-=+@]")
+_SIGNED_AMOUNT = re.compile(r"[-+][\d.,]+")
 _NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?")
 
 
@@ -64,6 +65,12 @@ def cleaned(text: str) -> str:
 def guarded(text: str) -> str:
     """With an apostrophe in front, if a spreadsheet would run the text or reading would change it."""
     return f"'{text}" if _needs_a_guard(text) else text
+
+
+def inert(text: str) -> str:
+    """With an apostrophe in front only if a spreadsheet would run the text."""
+    is_formula = _FORMULA.match(text) and len(text) > 1 and not _SIGNED_AMOUNT.fullmatch(text)
+    return f"'{text}" if is_formula else text
 
 
 def _needs_a_guard(text: str) -> bool:

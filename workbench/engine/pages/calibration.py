@@ -1,45 +1,51 @@
-"""The chance that a reading is right, calibrated on references held out from the model.
+"""What a pipeline's readings are worth, learnt from its references alone.
 
-It is the product of two logistic curves: that the ink is a glyph of this alphabet at all, learnt
-against made-up blots, scribbles, run-together pairs, turned glyphs and foreign letters; and that a
-glyph is read as the right class.
+Nothing here knows which alphabet they are. Some are held out and read, which shows when a reading
+is right. Turned and run-together copies show what ink of no class costs. And the finder is shown
+them, so that what it makes of a glyph on a page can be compared with what it makes of the class.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from workbench.algorithms.ink import cropped, resized
-from workbench.core.decision import UNREAD
+from workbench.algorithms.sampling import draw_per_class
+from workbench.core.dataset import Dataset
 from workbench.core.plugin import Arrays, Queries
 from workbench.engine import cache
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.evaluation.grouping import can_be_held_out, find_grouping, own_groups
 from workbench.engine.recognition.fitted import Fitted
+from workbench.scan.network import network_fingerprint
+from workbench.scan.specimens import sorts_of
 
-_HELD_OUT = 3000
+_HELD_OUT = 2000
 _LARGE = 20_000  # references; so many are not searched for copies just to calibrate
 _FEWEST = 10
 _FEWEST_GROUPS = 5
-_BOLD_STROKE = 0.17  # half its width, as a share of the glyph's size
+_FEWEST_STRANGERS = 40
+_SPECIMENS = 240  # references that the finder is shown
+_MIXTURE_ROUNDS = 8
 # Where a set is too small to say otherwise: the weights of each of `_clues`.
-_PRIORS = {"glyph": np.array([1.5, 6.0, -5.0, -40.0]), "right": np.array([0.0, 10.0, 0.0, 0.0])}
-_LETTERS = "ACEFHKMNPRTUVWXYacdefhkmnprtuvwxy"  # those that are not also a way to write a digit
+_PRIORS = {"fitting": np.array([1.5, 6.0, -5.0]), "right": np.array([0.0, 10.0, 0.0])}
+_PULL_OF_PRIORS = np.array([0.1, 0.01, 0.1])
 
 
 @dataclass(frozen=True)
 class Calibration:
     usual_costs: np.ndarray  # by class
-    glyph: np.ndarray
-    right: np.ndarray
+    fitting: np.ndarray  # weights of the clues, for the log odds that a glyph is of any class
+    right: np.ndarray  # the same, that it is then read as its own
+    sorts: np.ndarray  # [class, sort]: how usual each of the finder's sorts is, at most 1
 
-    def confidence(self, readings: np.ndarray, pictures: Iterable[np.ndarray]) -> np.ndarray:
-        """The chance that each reading is right."""
-        clues = _clues(readings, pictures, self.usual_costs)
-        chance = _logistic(clues @ self.glyph) * _logistic(clues @ self.right)
-        return np.where(readings["predicted"] == UNREAD, 0, chance)
+    def odds_of_fitting(self, readings: np.ndarray) -> np.ndarray:
+        """How much likelier each reading is for a glyph of the alphabet than for other ink."""
+        return np.exp(_clues(readings, self.usual_costs) @ self.fitting)
+
+    def chance_of_right(self, readings: np.ndarray) -> np.ndarray:
+        """For glyphs of the alphabet."""
+        return 0.5 + 0.5 * np.tanh(_clues(readings, self.usual_costs) @ self.right / 2)
 
 
 def calibration_of(experiment: Experiment) -> Calibration:
@@ -51,6 +57,7 @@ def calibration_of(experiment: Experiment) -> Calibration:
             experiment.stages.fingerprint(),
             experiment.model().members,
             experiment.protocol.seed,
+            network_fingerprint(),
         )
         return Calibration(**cache.cached(key, lambda: _calibrate(experiment)))
 
@@ -61,27 +68,44 @@ def _calibrate(experiment: Experiment) -> Arrays:
     dataset = experiment.dataset
     rng = np.random.default_rng(experiment.protocol.seed)
     members = experiment.model().members
+    sorts = _sorts_of_classes(dataset, members, rng)
     held = _held_out(experiment, rng)
     if held.sum() < _FEWEST:
-        usual_cost = _usual_cost(experiment.model())
-        return {"usual_costs": np.full(len(dataset.classes), usual_cost), **_PRIORS}
+        usual = np.full(len(dataset.classes), _usual_cost(experiment.model()))
+        return {"usual_costs": usual, "sorts": sorts, **_PRIORS}
     training = experiment.training()._replace(members=members[~held])
     model = Fitted(experiment.stages, dataset, experiment.encoded, training)
     real, _ = model.read(experiment.encoded, members[held])
     right = real["predicted"] == dataset.labels[members[held]]
     usual = _usual_costs(real[right], len(dataset.classes))
     pictures = dataset.store.take(members[held])
-    own_letters = {label.lower() for label in dataset.classes}
-    letters = [letter for letter in _LETTERS if letter.lower() not in own_letters]
-    fakes = [_fake(pictures, letters, k, rng) for k in range(max(40, len(real) // 5))]
-    faked, _ = model.read_new(fakes)
-    clues = _clues(np.concatenate([real, faked]), [*pictures, *fakes], usual)
+    count = max(_FEWEST_STRANGERS, len(real) // 5)
+    strange, _ = model.read_new([_stranger(pictures, number, rng) for number in range(count)])
+    clues = _clues(np.concatenate([real, strange]), usual)
     is_real = np.arange(len(clues)) < len(real)
-    return {
-        "usual_costs": usual,
-        "glyph": _fit_logistic(clues, is_real, _PRIORS["glyph"]),
-        "right": _fit_logistic(clues[is_real], right, _PRIORS["right"]),
-    }
+    fitting = _fit_logistic(clues, is_real, _PRIORS["fitting"])
+    fitting[0] -= np.log(len(real) / count)  # as if there had been as many of each
+    weights = {"fitting": fitting, "right": _fit_logistic(clues[is_real], right, _PRIORS["right"])}
+    return {"usual_costs": usual, "sorts": sorts, **weights}
+
+
+def _sorts_of_classes(
+    dataset: Dataset, members: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """A class of which the finder saw few or none is taken to be like the others."""
+    each = max(_SPECIMENS // len(dataset.classes), 1)
+    shown = draw_per_class(members, dataset.labels, each, seed=0)
+    shown = rng.permutation(shown)[:_SPECIMENS]
+    chances = sorts_of(dataset.store.take(shown))
+    overall = np.full(chances.shape[1], 1 / chances.shape[1])
+    # The finder is unsure of single glyphs. What the set is a mixture of shows over all of them.
+    for _ in range(_MIXTURE_ROUNDS):
+        shares = chances * overall
+        shares /= shares.sum(1, keepdims=True)
+        overall = shares.mean(0)
+    counts = np.tile(overall, (len(dataset.classes), 1))
+    np.add.at(counts, dataset.labels[shown], shares)
+    return counts / counts.max(1, keepdims=True)
 
 
 def _held_out(experiment: Experiment, rng: np.random.Generator) -> np.ndarray:
@@ -120,61 +144,36 @@ def _usual_cost(model: Fitted) -> float:
     return float(np.median(costs[np.isfinite(costs)]) / 3)  # one reference a class
 
 
-def _clues(
-    readings: np.ndarray, pictures: Iterable[np.ndarray], usual_costs: np.ndarray
-) -> np.ndarray:
-    """1, the margin, the log cost relative to the class's usual one, and how blot-like the ink is."""
+def _clues(readings: np.ndarray, usual_costs: np.ndarray) -> np.ndarray:
+    """1, the margin, and the log of the cost relative to the class's usual one."""
     with np.errstate(all="ignore"):
         relative = np.log(readings["cost"] / usual_costs[readings["predicted"]])
     unusual = np.nan_to_num(relative).clip(-1, 5)
     margins = readings["margin"].clip(0, 0.6)
-    blots = [_blot(picture) for picture in pictures]
-    return np.stack([np.ones(len(readings)), margins, unusual, blots], 1)
-
-
-def _blot(picture: np.ndarray) -> float:
-    """By how much the largest disc in the ink exceeds a bold stroke, as a share of the size."""
-    mask = np.pad(cropped(picture) > picture.max() // 2, 1).view(np.uint8)
-    radius = float(cv2.distanceTransform(mask, cv2.DIST_L2, 3).max())
-    return max(0, radius / max(mask.shape) - _BOLD_STROKE)
-
-
-def _logistic(values: np.ndarray) -> np.ndarray:
-    return 0.5 + 0.5 * np.tanh(values / 2)
+    return np.stack([np.ones(len(readings)), margins, unusual], 1)
 
 
 def _fit_logistic(clues: np.ndarray, outcomes: np.ndarray, prior: np.ndarray) -> np.ndarray:
     """The most probable weights under a Gaussian prior, which keeps small sets sensible."""
     from scipy.optimize import minimize
 
-    pull = np.array([0.1, 0.01, 0.1, 0.01])
     signs = np.where(outcomes, 1, -1)
 
     def loss(weights: np.ndarray) -> float:
-        return np.logaddexp(0, -signs * (clues @ weights)).sum() + pull @ (weights - prior) ** 2 / 2
+        surprise = np.logaddexp(0, -signs * (clues @ weights)).sum()
+        return surprise + _PULL_OF_PRIORS @ (weights - prior) ** 2 / 2
 
     return minimize(loss, prior).x
 
 
-def _fake(
-    pictures: np.ndarray, letters: list[str], number: int, rng: np.random.Generator
-) -> np.ndarray:
-    """Ink that is no glyph of the alphabet. `number` picks the sort."""
+def _stranger(pictures: np.ndarray, number: int, rng: np.random.Generator) -> np.ndarray:
+    """Ink in the references' own hand that is seldom a glyph of theirs. `number` picks the sort."""
     chosen = rng.integers(len(pictures), size=2)
-    first, second = (resized(cropped(pictures[k]), 48, 36) for k in chosen)
-    canvas = np.zeros((64, 64), np.uint8)
-    points = rng.integers(8, 56, (7, 2)).astype(np.int32)
-    match number % (8 if letters else 4):
-        case 0:  # two run together
+    first, second = (resized(np.pad(cropped(pictures[k]), 1), 48, 36) for k in chosen)
+    on_its_side = resized(np.ascontiguousarray(first.T), 48, 36)
+    match number % 3:
+        case 0:
             return np.hstack([first, second])
-        case 1:  # one on its side, perhaps over another
-            turned = resized(np.ascontiguousarray(first.T), 48, 36)
-            return np.maximum(turned, second[::-1] * int(rng.integers(2)))
-        case 2:  # a scribble
-            return cv2.polylines(canvas, [points], False, 255, 4)
-        case 3:  # a blot
-            return cv2.fillConvexPoly(canvas, cv2.convexHull(points), 255)
-    face = int(rng.choice([0, 3, 6]))
-    weight = int(rng.integers(2, 5))
-    letter = str(rng.choice(letters))
-    return cv2.putText(canvas, letter, (8, 46), face, 1.5, 255, weight, cv2.LINE_AA)
+        case 1:
+            return on_its_side
+    return np.maximum(on_its_side, second[::-1])

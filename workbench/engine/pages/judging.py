@@ -1,0 +1,114 @@
+"""From the pipeline's answers to a page's readings: which marks are signs, and which are `?`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+
+from workbench.core.decision import UNREAD
+from workbench.core.page import Mark
+from workbench.engine.pages.calibration import Calibration
+from workbench.scan.layout import are_full, sorts_of_marks
+from workbench.scan.sorts import ANY_SCRIPT, SCRIPTS, SIGNS, SORTS
+
+_FIRST_SIGN = len(SORTS) - len(SIGNS)
+_SLASH = SORTS.index("/")
+# The pipeline alone can be this sure, either way, that a glyph is of its alphabet. A page's hand
+# may be unlike all of the references'.
+_ODDS_OF_FITTING = (0.15, 5)
+_FAVOUR_OVER_SIGNS = 1.5
+_RARE_SORT = 1e-4  # the least that any sort counts as usual for a class
+# The chance that the next glyph is of the alphabet if this one is not, or the reverse.
+_CHANGE_IN_A_WORD = 0.03
+_CHANGE_BETWEEN_WORDS = 0.1
+_FIRST_ODDS = 3  # that a line begins with a glyph of the alphabet
+
+
+def judged(
+    marks: Sequence[Mark], answers: np.ndarray, classes: Sequence[str], calibration: Calibration
+) -> list[Mark]:
+    """The marks, which are in reading order, with their readings and confidences."""
+    sorts = _sorts(marks)
+    usual_sorts = calibration.sorts[answers["predicted"]].clip(_RARE_SORT)
+    likeness = (sorts * usual_sorts).sum(1)
+    fitting = calibration.odds_of_fitting(answers).clip(*_ODDS_OF_FITTING)
+    odds = np.where(answers["predicted"] == UNREAD, _RARE_SORT, likeness * fitting)
+    signs = sorts[:, _FIRST_SIGN:]
+    # An alphabet may have a glyph that looks like a sign, and then the pipeline reads it.
+    is_sign = signs.sum(1) > np.maximum(likeness * np.minimum(fitting, _FAVOUR_OVER_SIGNS), 0.5)
+    odds *= len(SCRIPTS)  # other ink may be of any script
+    belonging = odds / (1 + odds)
+    # A symbol such as = or % stands beside any script, so it says nothing of its neighbours.
+    glyphs = np.flatnonzero(~is_sign & are_full(sorts)).tolist()
+    belonging[glyphs] = _in_context([marks[k] for k in glyphs], odds[glyphs])
+    belonging[answers["predicted"] == UNREAD] = 0
+    confidences = np.where(is_sign, signs.max(1), belonging * calibration.chance_of_right(answers))
+    read = []
+    for number, mark in enumerate(marks):
+        reading = ""
+        if is_sign[number]:
+            reading = SIGNS[signs[number].argmax()]
+        elif belonging[number] > 0.5:
+            reading = classes[answers["predicted"][number]]
+        confidence = float(confidences[number] * mark.whole)
+        sign = bool(is_sign[number])
+        read.append(replace(mark, reading=reading, confidence=confidence, is_sign=sign))
+    return read
+
+
+def unjudged(marks: Sequence[Mark]) -> list[Mark]:
+    """While there is no pipeline to ask, only the signs are read."""
+    read = []
+    for mark, signs in zip(marks, _sorts(marks)[:, _FIRST_SIGN:]):
+        is_sign = bool(signs.sum() > 0.5)
+        reading = SIGNS[signs.argmax()] if is_sign else ""
+        confidence = float(signs.max() * mark.whole) if is_sign else 0.0
+        read.append(replace(mark, reading=reading, confidence=confidence, is_sign=is_sign))
+    return read
+
+
+def _sorts(marks: Sequence[Mark]) -> np.ndarray:
+    """[mark, sort], as the finder saw them and as their words allow."""
+    sorts = sorts_of_marks(marks)
+    for number in np.flatnonzero(sorts[:, _SLASH] > 0.5).tolist():
+        begins_a_word = number == 0 or not _in_one_word(marks[number - 1], marks[number])
+        goes_on = number + 1 < len(marks) and _in_one_word(marks[number], marks[number + 1])
+        if begins_a_word and goes_on:  # no number begins with a slash, but many with a stroke
+            sorts[number] = ANY_SCRIPT
+    return sorts
+
+
+def _in_one_word(first: Mark, second: Mark) -> bool:
+    return (first.line, first.word) == (second.line, second.word)
+
+
+def _in_context(marks: Sequence[Mark], odds: np.ndarray) -> np.ndarray:
+    """The chance that each glyph is of the alphabet, from its own odds and those along its line.
+
+    So the l of a word of letters is no 1, and an odd digit among digits is still a digit.
+    """
+    changes: list[float | None] = []
+    for first, second in pairwise(marks):
+        if first.line != second.line:
+            changes.append(None)
+        else:
+            changes.append(
+                _CHANGE_IN_A_WORD if _in_one_word(first, second) else _CHANGE_BETWEEN_WORDS
+            )
+    from_the_left = _carried(odds.tolist(), changes, _FIRST_ODDS)
+    from_the_right = _carried(odds.tolist()[::-1], changes[::-1], 1)[::-1]
+    total = odds * from_the_left * from_the_right
+    return total / (1 + total)
+
+
+def _carried(odds: list[float], changes: list[float | None], first: float) -> np.ndarray:
+    """The odds that the glyphs before each one give it. A change of None starts a new line."""
+    carried = [first]
+    for own, change in zip(odds, changes):
+        so_far = carried[-1] * own
+        if change is None:
+            carried.append(first)
+        else:
+            carried.append((so_far * (1 - change) + change) / (so_far * change + 1 - change))
+    return np.array(carried[: len(odds)])

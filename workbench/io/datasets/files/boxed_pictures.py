@@ -1,0 +1,67 @@
+"""The boxes of COCO files as the samples of a set. Each gets its ink as a box on a page does."""
+
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from workbench.algorithms.parallel import parallel_map
+from workbench.core.errors import WorkbenchError
+from workbench.core.page import ScanSettings
+from workbench.io.datasets.contents import LABEL, SPLIT, Column, Contents, Loaded, one_after_another
+from workbench.io.datasets.naming import part_of
+from workbench.io.pages.coco import BoxedPage, PictureFinder, read_coco
+from workbench.io.sources import Entry
+
+
+def boxed_contents(cocos: Sequence[Entry], files: Sequence[Entry]) -> Contents:
+    """Where there are several, their names or folders may say which is the test part."""
+    parts = []
+    for coco in cocos:
+        pictures = PictureFinder(files, str(PurePosixPath(coco.name).parent))
+        contents = _contents(read_coco(coco), pictures)
+        if len(cocos) > 1 and (part := part_of(coco.name)):
+            split = Column(np.full(contents.count, part, object), "the files' names")
+            contents = contents.with_columns({SPLIT: split})
+        parts.append(contents)
+    if not any(part.count for part in parts):
+        raise WorkbenchError("its COCO file has no boxes")
+    return one_after_another([part for part in parts if part.count])
+
+
+def _contents(pages: list[BoxedPage], pictures: PictureFinder) -> Contents:
+    owners = [page for page in pages for _ in page.boxes]
+    boxes = [box for page in pages for box in page.boxes]
+
+    def inks_on_one_page(positions: list[int]) -> list[np.ndarray] | str:
+        from workbench.scan.surface import prepare
+
+        page = owners[positions[0]]
+        try:
+            pixels = pictures.pixels_of(page)
+        except WorkbenchError as error:
+            return f"Skipped the boxes of {error}"
+        surface = prepare(pixels, ScanSettings())
+        return [surface.mark_in(boxes[position].box).ink for position in positions]
+
+    def load(positions: np.ndarray) -> Loaded:
+        by_page = [list(some) for _, some in groupby(positions.tolist(), lambda k: id(owners[k]))]
+        samples = []
+        skipped: dict[int, str] = {}
+        for some, inks in zip(
+            by_page, parallel_map(inks_on_one_page, by_page, "Reading the boxes")
+        ):
+            if isinstance(inks, str):
+                skipped |= dict.fromkeys(some, inks)
+            else:
+                samples += inks
+        return Loaded(samples, skipped)
+
+    groups = [page.file if page.page == 1 else f"{page.file}, page {page.page}" for page in owners]
+    names = [f"{group} at {','.join(map(str, true.box))}" for group, true in zip(groups, boxes)]
+    columns = {
+        LABEL: Column(np.array([true.label for true in boxes], object), "the COCO categories"),
+        "group": Column(np.array(groups, object), "the pictures"),
+    }
+    return Contents(len(boxes), "image", load, columns, (LABEL,), np.array(names, object))

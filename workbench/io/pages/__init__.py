@@ -1,0 +1,1 @@
+"""Files about pages: boxes as COCO, and text and tables for spreadsheets."""

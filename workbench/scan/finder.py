@@ -1,0 +1,76 @@
+"""The finder: from a page's pixels to its glyphs, each with its own ink."""
+
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image, ImageFilter, ImageOps
+
+from workbench.core import limits
+from workbench.core.page import ScanSettings
+from workbench.scan.choosing import best_of_levels, merit
+from workbench.scan.glyphs import Found, glyphs_in
+from workbench.scan.pyramid import Level, Pyramid, Tile
+
+_THUMBNAIL_SIDE = 400
+_PLAINLY_DARK = 0.5  # of `_darkness_of_detail`; below it, light ink is tried too
+
+
+class Finding(NamedTuple):
+    pyramid: Pyramid  # of the page with its ink made dark
+    glyphs: list[Found]
+
+    @property
+    def worth(self) -> float:
+        """Grows with the glyphs that were found, and faster with how surely."""
+        return sum(merit(glyph) ** 4 for glyph in self.glyphs)
+
+
+def find(pixels: np.ndarray, settings: ScanSettings) -> Finding:
+    """`pixels` is uint8 grey or RGB."""
+    grey = Image.fromarray(pixels).convert("L")
+    tries_dark = settings.ink == "dark"
+    tries_light = settings.ink == "light"
+    if settings.ink == "auto":
+        darkness = _darkness_of_detail(grey)
+        tries_dark = darkness > -_PLAINLY_DARK
+        tries_light = darkness < _PLAINLY_DARK
+    findings = []
+    if tries_dark:
+        findings.append(_find_dark(grey, settings))
+    if tries_light:
+        findings.append(_find_dark(ImageOps.invert(grey), settings))
+    return max(findings, key=lambda finding: finding.worth)
+
+
+def _darkness_of_detail(grey: Image.Image) -> float:
+    """From 1, if all that stands out from its surroundings is darker than they are, to -1."""
+    small = grey.reduce(1 + max(grey.size) // _THUMBNAIL_SIDE)
+    around = small.filter(ImageFilter.BoxBlur(6))
+    depths = np.asarray(around, np.float32) - np.asarray(small)
+    cubes = depths * depths * depths
+    return float(cubes.sum() / (np.abs(cubes).sum() + 1))
+
+
+def _find_dark(grey: Image.Image, settings: ScanSettings) -> Finding:
+    pyramid = Pyramid(grey)
+    found = []
+    for level, tile in pyramid.survey():
+        found += _glyphs_of(level, tile, settings.certainty)
+        limits.require_within(len(found), limits.MARKS, "glyphs")
+    return Finding(pyramid, _without_the_faint(best_of_levels(found), settings.faintest))
+
+
+def _glyphs_of(level: Level, tile: Tile, certainty: float) -> list[Found]:
+    found = glyphs_in(level.sight(tile), level.shown(tile), tile.corner, level.scale, certainty)
+    return [glyph for centre, glyph in found if level.tile_at(*centre) == tile]
+
+
+def _without_the_faint(glyphs: list[Found], faintest: float) -> list[Found]:
+    """The network sees a small part of the page at a time, and cannot know its usual ink."""
+    if not glyphs:
+        return []
+    by_darkness = sorted(glyphs, key=lambda glyph: glyph.darkness)
+    # Large and sure glyphs say most about the page's ink.
+    weights = np.cumsum([glyph.peak**4 * glyph.size / glyph.scale for glyph in by_darkness])
+    usual = by_darkness[np.searchsorted(weights, weights[-1] / 2)].darkness
+    return [glyph for glyph in glyphs if glyph.darkness >= faintest * usual]

@@ -1,0 +1,117 @@
+"""A page that the finder has looked at: its marks, its lattices, and the ink in any box."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from PIL import Image
+
+from workbench.algorithms.ink import cropped
+from workbench.core.page import NO_INK, Box, Lattice, Mark, ScanSettings, enclosing
+from workbench.scan.boxed import ink_in
+from workbench.scan.finder import find
+from workbench.scan.glyphs import Found
+from workbench.scan.lattices import find_lattices
+from workbench.scan.layout import are_full, ordered, slope_of_text
+from workbench.scan.pyramid import Level, Pyramid
+from workbench.scan.sorts import PLANE_STEP
+from workbench.scan.tidying import dust_among, pieces_in_cells
+
+_LEAST_TURN = 0.05  # radians; a glyph on a flatter line is left as it is
+_SMALLEST_RULED_TEXT = 10  # pixels; smaller text may have cells too small for that level
+
+
+@dataclass(frozen=True)
+class Surface:
+    pyramid: Pyramid
+    found: list[Found]
+    settings: ScanSettings
+
+    @cached_property
+    def _full_glyphs(self) -> list[Found]:
+        return [glyph for glyph in self.found if are_full(glyph.sorts)]
+
+    @cached_property
+    def _bounds(self) -> np.ndarray:
+        return np.array([glyph.bounds for glyph in self._full_glyphs]).reshape(-1, 4)
+
+    @cached_property
+    def slope(self) -> float:
+        return slope_of_text(self._bounds) if self.settings.straighten else 0.0
+
+    @property
+    def levels_used(self) -> list[Level]:
+        """Those that gave glyphs. The one that gave most comes first."""
+        scales = Counter(glyph.scale for glyph in self.found)
+        levels = [self.pyramid.level(-round(np.log2(scale))) for scale, _ in scales.most_common()]
+        return levels or [self.ruled_level]
+
+    @cached_property
+    def ruled_level(self) -> Level:
+        """The one on which rules are traced. Thin ones fade from small levels; bold ones blur out."""
+        whole = self.pyramid.first_whole
+        sizes = np.array([glyph.size / glyph.scale for glyph in self._full_glyphs])
+        is_small = sizes / 2**whole < _SMALLEST_RULED_TEXT
+        is_mostly_small = np.sum(sizes[is_small] ** 2) > np.sum(sizes[~is_small] ** 2)
+        return self.pyramid.level(max(whole - 1, 0) if is_mostly_small else whole)
+
+    @cached_property
+    def rules(self) -> list[np.ndarray]:
+        """The planes of the level rules and the upright ones, on that level."""
+        return self.pyramid.rules_on(self.ruled_level)
+
+    @cached_property
+    def lattices(self) -> tuple[Lattice, ...]:
+        if not (self.settings.tables and self._full_glyphs):
+            return ()
+        return tuple(find_lattices(self.rules, PLANE_STEP / self.ruled_level.scale, self._bounds))
+
+    def marks(self) -> list[Mark]:
+        """What was found, unread and in reading order."""
+        marks = self.in_order(
+            list({mark.box: mark for mark in map(self._mark_of, self.found)}.values())
+        )
+        pieces = pieces_in_cells(marks)
+        gone = {*dust_among(marks), *(mark for some in pieces for mark in some)}
+        if not gone:
+            return marks
+        joined = [self.mark_in(enclosing([mark.box for mark in some])) for some in pieces]
+        return self.in_order([mark for mark in marks if mark not in gone] + joined)
+
+    def in_order(
+        self, marks: Sequence[Mark], lattices: Sequence[Lattice] | None = None
+    ) -> list[Mark]:
+        """A page that was saved keeps the lattices that it had."""
+        return ordered(marks, self.lattices if lattices is None else lattices, self.slope)
+
+    def _mark_of(self, glyph: Found) -> Mark:
+        tall, wide = self.pyramid.shape
+        left, top, right, bottom = (round(edge) for edge in glyph.bounds)
+        left = min(max(left, 0), wide - 1)
+        top = min(max(top, 0), tall - 1)
+        box = (left, top, max(min(right, wide) - left, 1), max(min(bottom, tall) - top, 1))
+        ink = self._straightened(glyph.ink)
+        return Mark(box, ink, sorts=tuple(glyph.sorts.tolist()), whole=glyph.whole)
+
+    def _straightened(self, ink: np.ndarray) -> np.ndarray:
+        framed = np.zeros((ink.shape[0] + 4, ink.shape[1] + 4), np.uint8)
+        framed[2:-2, 2:-2] = ink
+        if abs(self.slope) < _LEAST_TURN:
+            return framed
+        turn = np.degrees(self.slope)
+        return np.asarray(Image.fromarray(framed).rotate(turn, Image.Resampling.BICUBIC, True))
+
+    def mark_in(self, box: Box) -> Mark:
+        """For a box that is known to hold one whole glyph."""
+        return self.mark_with(box, *ink_in(self.pyramid, box))
+
+    def mark_with(self, box: Box, ink: np.ndarray, sorts: tuple[float, ...] = ()) -> Mark:
+        ink = cropped(ink)
+        return Mark(box, self._straightened(ink) if ink.size else NO_INK, sorts=sorts)
+
+
+def prepare(pixels: np.ndarray, settings: ScanSettings) -> Surface:
+    """All the work on a page that needs no classifier."""
+    return Surface(*find(pixels, settings), settings)
