@@ -8,6 +8,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
+from python_calamine import load_workbook
 
 _TURN = np.linspace(0, 2 * np.pi, 40)
 # Pen strokes in a unit square, as (x, y) with y downward.
@@ -45,6 +46,11 @@ def typeset(rows, size=32, width=None, ruled=False):
         for y in down:
             pen.line((across[0], y, across[-1], y), 40, 2)
     return np.array(page)
+
+
+def sheets_of(path):
+    workbook = load_workbook(path, load_merged_cells=False)
+    return {name: workbook.get_sheet_by_name(name).to_python() for name in workbook.sheet_names}
 
 
 def run_cli(*arguments, **options):

@@ -7,7 +7,6 @@ from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
-from python_calamine import load_workbook
 
 import workbench as wb
 from tests.driving import (
@@ -20,7 +19,7 @@ from tests.driving import (
     settle,
     trigger,
 )
-from tests.helpers import typeset
+from tests.helpers import sheets_of, typeset
 from workbench.io.projects.archive import load_project
 from workbench.scan.tables import tables_of
 
@@ -94,7 +93,7 @@ def test_corrections_are_saved_exported_and_copied(tabled, tmp_path):
     corrected = retype(tabled, 1, 0, "007")
     click(tabled.scan.text.export)
     answer_file_dialog(tabled, tmp_path / "out")
-    assert load_workbook(tmp_path / "out.xlsx").get_sheet_by_index(0).to_python() == corrected
+    assert sheets_of(tmp_path / "out.xlsx")["Table 1"] == corrected
     save_as(tabled, tmp_path / "work.gwb")
     (page,) = load_project(tmp_path / "work.gwb").document.pages
     assert tables_of(page.marks, page.lattices)[0].cells[1][0] == "007"

@@ -11,7 +11,7 @@ import workbench as wb
 from scripts.compose_pages import KINDS, compose
 from tests.helpers import drawn, run_cli, typeset
 from workbench.core.page import ScanSettings
-from workbench.engine.pages.reader import Scan
+from workbench.engine.pages.finding import Scan
 from workbench.scan.finder import find
 
 

@@ -3,12 +3,11 @@ import csv
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw
-from python_calamine import load_workbook
 from skimage.filters import gaussian
 from skimage.transform import ProjectiveTransform, warp
 
 import workbench as wb
-from tests.helpers import run_cli, typeset
+from tests.helpers import run_cli, sheets_of, typeset
 
 CELLS = [["12.5", "-3.75", "1,204"], ["007", "", "46.2"], ["", "", ""], ["3/4", "+9", "250.00"]]
 
@@ -81,10 +80,9 @@ def scan(tmp_path):
 
 def test_a_workbook_holds_text_as_text(scan, tmp_path):
     assert run_cli("read", scan, "--out", tmp_path / "out.xlsx").returncode == 0
-    workbook = load_workbook(tmp_path / "out.xlsx")
-    assert workbook.get_sheet_by_name("Table 1").to_python() == CELLS
-    lines = workbook.get_sheet_by_name("Text").to_python()
-    assert lines[1][:5] == [str(scan), 1, 1, "Table 1", "12.5 -3.75 1,204"]
+    sheets = sheets_of(tmp_path / "out.xlsx")
+    assert sheets["Table 1"] == CELLS
+    assert sheets["Text"][1][:5] == [str(scan), 1, 1, "Table 1", "12.5 -3.75 1,204"]
 
 
 def test_a_csv_file_of_one_page_is_its_table_and_of_several_says_where_from(scan, tmp_path):

@@ -2,9 +2,11 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from functools import cache
+from itertools import islice
 from typing import Any, TypeVar
 
 from workbench.core.progress import report
@@ -63,6 +65,27 @@ def parallel_map(
         if not helper.cancel():  # it has started, so wait for it
             helper.result()
     return results
+
+
+def ahead(items: Iterable[Item]) -> Iterator[Item]:
+    """The same items, each made on another thread while the one before is used.
+
+    The first is begun at once.
+    """
+    remaining = iter(items)
+    context = copy_context()  # so that the other thread reports its progress too
+    maker = ThreadPoolExecutor(1, "workbench-ahead")
+
+    def begin() -> Future[list[Item]]:
+        return maker.submit(context.run, list, islice(remaining, 1))
+
+    def made(coming: Future[list[Item]]) -> Iterator[Item]:
+        with maker:
+            while one := coming.result():
+                coming = begin()
+                yield one[0]
+
+    return made(begin())
 
 
 def _is_busy() -> bool:

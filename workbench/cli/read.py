@@ -15,7 +15,8 @@ from workbench.core.errors import WorkbenchError
 
 if TYPE_CHECKING:
     from workbench.core.page import PageReading
-    from workbench.engine.pages.reader import PageReader, Scan
+    from workbench.engine.pages.finding import Scan
+    from workbench.engine.pages.reader import PageReader
 
 Train = Annotated[
     list[str] | None,
@@ -42,7 +43,8 @@ def read(
 ) -> None:
     """Read the text and tables of pictures and PDFs. --set also takes scan.NAME=VALUE."""
     from workbench.core.progress import report
-    from workbench.engine.pages.reader import scans_in
+    from workbench.engine.pages.api import parted_settings
+    from workbench.engine.pages.finding import found_in_batches, scans_in
 
     common.require_new(out, (".csv", ".xlsx", ".json"), *map(str, images), *(train or ()))
     failures = []
@@ -64,8 +66,9 @@ def read(
         first = list(islice(waiting, 1))  # a file is checked before the model is loaded for it
         pages: Iterable[PageReading] = ()
         if first:
-            reader = reader_of(pipeline, train, settings, layout)
-            pages = reader.read_scans(chain(first, waiting), fail)
+            scanning, _ = parted_settings(parsed(settings))
+            found = found_in_batches(chain(first, waiting), scanning, fail)  # while the model loads
+            pages = reader_of(pipeline, train, settings, layout).read_found(found)
         if as_json:
             pages = _printed_as_json(pages)
         elif not out:

@@ -12,7 +12,10 @@ from workbench.scan.glyphs import Found, glyphs_in
 from workbench.scan.pyramid import Level, Pyramid, Tile
 
 _THUMBNAIL_SIDE = 400
-_PLAINLY_DARK = 0.5  # of `_darkness_of_detail`; below it, light ink is tried too
+# The other kind of ink is tried too, unless the contrast is plain or some glyphs are sure.
+_PLAIN_CONTRAST = 0.6
+_SURE_PEAK = 0.75
+_SURE_GLYPHS = 3
 
 
 class Finding(NamedTuple):
@@ -28,18 +31,14 @@ class Finding(NamedTuple):
 def find(pixels: np.ndarray, settings: ScanSettings) -> Finding:
     """`pixels` is uint8 grey or RGB."""
     grey = Image.fromarray(pixels).convert("L")
-    tries_dark = settings.ink == "dark"
-    tries_light = settings.ink == "light"
-    if settings.ink == "auto":
-        darkness = _darkness_of_detail(grey)
-        tries_dark = darkness > -_PLAINLY_DARK
-        tries_light = darkness < _PLAINLY_DARK
-    findings = []
-    if tries_dark:
-        findings.append(_find_dark(grey, settings))
-    if tries_light:
-        findings.append(_find_dark(ImageOps.invert(grey), settings))
-    return max(findings, key=lambda finding: finding.worth)
+    if settings.ink != "auto":
+        return _find_ink(grey, settings.ink == "light", settings)
+    darkness = _darkness_of_detail(grey)
+    likelier = _find_ink(grey, darkness < 0, settings)
+    is_plain = abs(darkness) > _PLAIN_CONTRAST
+    if is_plain or sum(glyph.peak > _SURE_PEAK for glyph in likelier.glyphs) >= _SURE_GLYPHS:
+        return likelier
+    return max(likelier, _find_ink(grey, darkness >= 0, settings), key=lambda found: found.worth)
 
 
 def _darkness_of_detail(grey: Image.Image) -> float:
@@ -51,8 +50,8 @@ def _darkness_of_detail(grey: Image.Image) -> float:
     return float(cubes.sum() / (np.abs(cubes).sum() + 1))
 
 
-def _find_dark(grey: Image.Image, settings: ScanSettings) -> Finding:
-    pyramid = Pyramid(grey)
+def _find_ink(grey: Image.Image, is_light: bool, settings: ScanSettings) -> Finding:
+    pyramid = Pyramid(ImageOps.invert(grey) if is_light else grey)
     found = []
     for level, tile in pyramid.survey():
         found += _glyphs_of(level, tile, settings.certainty)

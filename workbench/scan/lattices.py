@@ -14,6 +14,7 @@ from workbench.scan.rules import LEAST_CHANCE, Rule, traced, united
 _REACH = 3.5  # a rule that stops this short of another still meets it
 _NARROWEST_CELL = 6  # closer rules are one double rule
 _NARROWEST_OPEN_CELL = 9
+_FEWEST_CELLS = 60  # that the rules of the smallest table cover, each way
 _NARROW_STRIP = 0.4  # of the usual gap between rules
 _LEAST_MET = 0.5  # a rule of a table meets this share of those that run the other way
 _CUT = 0.2  # a wall cuts a glyph if this share of the glyph lies beyond it
@@ -30,7 +31,7 @@ def find_lattices(
     `planes` mark the level rules and the upright ones, in cells of `cell_side` pixels of the page.
     `bounds` has the glyphs' left, top, right and bottom.
     """
-    if min(plane.max() for plane in planes) < LEAST_CHANCE:
+    if min(np.count_nonzero(plane > LEAST_CHANCE) for plane in planes) < _FEWEST_CELLS:
         return []
     level = traced(planes[0])
     upright = traced(planes[1].T)

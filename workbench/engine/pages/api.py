@@ -43,6 +43,18 @@ def references_of(sources: Sequence[Data], **options: Any) -> Dataset:
     return reduce(Dataset.appended, sets)
 
 
+def parted_settings(settings: Settings | None) -> tuple[ScanSettings, Settings]:
+    """Those of the finder, and those of the pipeline."""
+    of_the_scan = {}
+    of_the_pipeline = {}
+    for key, value in (settings or {}).items():
+        if key.startswith(_SCAN):
+            of_the_scan[key.removeprefix(_SCAN)] = value
+        else:
+            of_the_pipeline[key] = value
+    return ScanSettings.checked(of_the_scan, "scan"), of_the_pipeline
+
+
 def page_reader(
     pipeline: PipelineLike | None = None,
     train: Data | None = None,
@@ -69,14 +81,7 @@ def page_reader(
     >>> for page in wb.page_reader().read_file("forms.pdf"):
     ...     print(page.lines)
     """
-    of_the_scan = {}
-    of_the_pipeline = {}
-    for key, value in (settings or {}).items():
-        if key.startswith(_SCAN):
-            of_the_scan[key.removeprefix(_SCAN)] = value
-        else:
-            of_the_pipeline[key] = value
-    scanning = ScanSettings.checked(of_the_scan, "scan")
+    scanning, of_the_pipeline = parted_settings(settings)
     spec = load_pipeline(pipeline or READER_PRESET, of_the_pipeline).spec
 
     def fit() -> PageReader:

@@ -25,7 +25,9 @@ _LARGE = 20_000  # references; so many are not searched for copies just to calib
 _FEWEST = 10
 _FEWEST_GROUPS = 5
 _FEWEST_STRANGERS = 40
+_LEAST_USUAL_COST = 0.35  # as a share of what ink of no class costs
 _SPECIMENS = 240  # references that the finder is shown
+_SUREST = 20  # log odds
 _MIXTURE_ROUNDS = 8
 # Where a set is too small to say otherwise: the weights of each of `_clues`.
 _PRIORS = {"fitting": np.array([1.5, 6.0, -5.0]), "right": np.array([0.0, 10.0, 0.0])}
@@ -41,7 +43,7 @@ class Calibration:
 
     def odds_of_fitting(self, readings: np.ndarray) -> np.ndarray:
         """How much likelier each reading is for a glyph of the alphabet than for other ink."""
-        return np.exp(_clues(readings, self.usual_costs) @ self.fitting)
+        return np.exp((_clues(readings, self.usual_costs) @ self.fitting).clip(max=_SUREST))
 
     def chance_of_right(self, readings: np.ndarray) -> np.ndarray:
         """For glyphs of the alphabet."""
@@ -71,20 +73,19 @@ def _calibrate(experiment: Experiment) -> Arrays:
     sorts = _sorts_of_classes(dataset, members, rng)
     held = _held_out(experiment, rng)
     if held.sum() < _FEWEST:
+        strange = _strangers(experiment.model(), dataset.store.take(members), rng)
         usual = np.full(len(dataset.classes), _usual_cost(experiment.model()))
-        return {"usual_costs": usual, "sorts": sorts, **_PRIORS}
+        return {"usual_costs": _not_too_low(usual, strange), "sorts": sorts, **_PRIORS}
     training = experiment.training()._replace(members=members[~held])
     model = Fitted(experiment.stages, dataset, experiment.encoded, training)
     real, _ = model.read(experiment.encoded, members[held])
     right = real["predicted"] == dataset.labels[members[held]]
-    usual = _usual_costs(real[right], len(dataset.classes))
-    pictures = dataset.store.take(members[held])
-    count = max(_FEWEST_STRANGERS, len(real) // 5)
-    strange, _ = model.read_new([_stranger(pictures, number, rng) for number in range(count)])
+    strange = _strangers(model, dataset.store.take(members[held]), rng)
+    usual = _not_too_low(_usual_costs(real[right], len(dataset.classes)), strange)
     clues = _clues(np.concatenate([real, strange]), usual)
     is_real = np.arange(len(clues)) < len(real)
     fitting = _fit_logistic(clues, is_real, _PRIORS["fitting"])
-    fitting[0] -= np.log(len(real) / count)  # as if there had been as many of each
+    fitting[0] -= np.log(len(real) / len(strange))  # as if there had been as many of each
     weights = {"fitting": fitting, "right": _fit_logistic(clues[is_real], right, _PRIORS["right"])}
     return {"usual_costs": usual, "sorts": sorts, **weights}
 
@@ -164,6 +165,17 @@ def _fit_logistic(clues: np.ndarray, outcomes: np.ndarray, prior: np.ndarray) ->
         return surprise + _PULL_OF_PRIORS @ (weights - prior) ** 2 / 2
 
     return minimize(loss, prior).x
+
+
+def _not_too_low(usual_costs: np.ndarray, strange: np.ndarray) -> np.ndarray:
+    """References from one font or one sitting lie closer together than any page will come."""
+    return np.fmax(usual_costs, _LEAST_USUAL_COST * np.median(strange["cost"]))
+
+
+def _strangers(model: Fitted, pictures: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The readings of some."""
+    count = max(_FEWEST_STRANGERS, len(pictures) // 5)
+    return model.read_new([_stranger(pictures, number, rng) for number in range(count)])[0]
 
 
 def _stranger(pictures: np.ndarray, number: int, rng: np.random.Generator) -> np.ndarray:

@@ -9,7 +9,8 @@ import numpy as np
 from workbench.core.errors import WorkbenchError
 from workbench.core.page import UNKNOWN, Box, LabelledBox, Mark, enclosing
 from workbench.core.progress import report
-from workbench.engine.pages.reader import OnError, PageReader, Scan
+from workbench.engine.pages.finding import OnError, Scan
+from workbench.engine.pages.reader import PageReader
 from workbench.io.pages.coco import BoxedPage, PictureFinder
 from workbench.scan.layout import bounds_of
 

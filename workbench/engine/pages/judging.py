@@ -14,15 +14,17 @@ from workbench.scan.sorts import ANY_SCRIPT, SCRIPTS, SIGNS, SORTS
 
 _FIRST_SIGN = len(SORTS) - len(SIGNS)
 _SLASH = SORTS.index("/")
-# The pipeline alone can be this sure, either way, that a glyph is of its alphabet. A page's hand
-# may be unlike all of the references'.
-_ODDS_OF_FITTING = (0.15, 5)
-_FAVOUR_OVER_SIGNS = 1.5
+# A page's hand may be unlike all of the references', so a high cost says little of the script.
+_SAY_OF_THE_COST = (0.5, 3)  # the least and the most that it multiplies the odds by
+_SAME_SCRIPT_ODDS = 60  # that a glyph of the references' script is of one of their classes
+_FAVOUR_OVER_SIGNS = 1.2
+_BEST_FITTING = 100
+_HOPELESS = 0.05
 _RARE_SORT = 1e-4  # the least that any sort counts as usual for a class
-# The chance that the next glyph is of the alphabet if this one is not, or the reverse.
+# The chance that the next glyph is of their script if this one is not, or the reverse.
 _CHANGE_IN_A_WORD = 0.03
 _CHANGE_BETWEEN_WORDS = 0.1
-_FIRST_ODDS = 3  # that a line begins with a glyph of the alphabet
+_FIRST_ODDS = 3  # that a line begins with a glyph of their script
 
 
 def judged(
@@ -32,17 +34,9 @@ def judged(
     sorts = _sorts(marks)
     usual_sorts = calibration.sorts[answers["predicted"]].clip(_RARE_SORT)
     likeness = (sorts * usual_sorts).sum(1)
-    fitting = calibration.odds_of_fitting(answers).clip(*_ODDS_OF_FITTING)
-    odds = np.where(answers["predicted"] == UNREAD, _RARE_SORT, likeness * fitting)
+    fitting = np.where(answers["predicted"] == UNREAD, 0, calibration.odds_of_fitting(answers))
+    is_sign, belonging = _weighed(marks, sorts, likeness, fitting)
     signs = sorts[:, _FIRST_SIGN:]
-    # An alphabet may have a glyph that looks like a sign, and then the pipeline reads it.
-    is_sign = signs.sum(1) > np.maximum(likeness * np.minimum(fitting, _FAVOUR_OVER_SIGNS), 0.5)
-    odds *= len(SCRIPTS)  # other ink may be of any script
-    belonging = odds / (1 + odds)
-    # A symbol such as = or % stands beside any script, so it says nothing of its neighbours.
-    glyphs = np.flatnonzero(~is_sign & are_full(sorts)).tolist()
-    belonging[glyphs] = _in_context([marks[k] for k in glyphs], odds[glyphs])
-    belonging[answers["predicted"] == UNREAD] = 0
     confidences = np.where(is_sign, signs.max(1), belonging * calibration.chance_of_right(answers))
     read = []
     for number, mark in enumerate(marks):
@@ -55,6 +49,39 @@ def judged(
         sign = bool(is_sign[number])
         read.append(replace(mark, reading=reading, confidence=confidence, is_sign=sign))
     return read
+
+
+def may_belong(marks: Sequence[Mark], calibration: Calibration) -> np.ndarray:
+    """Whether the best answer that the pipeline could give would make each a glyph of a class.
+
+    Plain signs and prose would not be, so the pipeline is spared them.
+    """
+    sorts = _sorts(marks)
+    likeness = sorts @ calibration.sorts.max(0).clip(_RARE_SORT)
+    is_sign, belonging = _weighed(marks, sorts, likeness, np.full(len(marks), _BEST_FITTING))
+    return ~is_sign & (belonging > _HOPELESS)
+
+
+def _weighed(
+    marks: Sequence[Mark], sorts: np.ndarray, likeness: np.ndarray, fitting: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each mark is a sign, and the chance that it is a glyph of the alphabet.
+
+    `likeness` is the chance of the sorts that its class shows, and `fitting` the pipeline's odds.
+    """
+    # An alphabet may have a glyph that looks like a sign, and then the pipeline reads it.
+    as_a_class = likeness * np.minimum(fitting, _FAVOUR_OVER_SIGNS)
+    is_sign = sorts[:, _FIRST_SIGN:].sum(1) > np.maximum(as_a_class, 0.5)
+    odds = len(SCRIPTS) * likeness * fitting.clip(*_SAY_OF_THE_COST)
+    of_the_script = _chance(odds)
+    # A symbol such as = or % stands beside any script, so it says nothing of its neighbours.
+    glyphs = np.flatnonzero(~is_sign & are_full(sorts)).tolist()
+    of_the_script[glyphs] = _in_context([marks[k] for k in glyphs], odds[glyphs])
+    return is_sign, of_the_script * _chance(_SAME_SCRIPT_ODDS * fitting)
+
+
+def _chance(odds: np.ndarray) -> np.ndarray:
+    return odds / (1 + odds)
 
 
 def unjudged(marks: Sequence[Mark]) -> list[Mark]:
@@ -84,7 +111,7 @@ def _in_one_word(first: Mark, second: Mark) -> bool:
 
 
 def _in_context(marks: Sequence[Mark], odds: np.ndarray) -> np.ndarray:
-    """The chance that each glyph is of the alphabet, from its own odds and those along its line.
+    """The chance that each glyph is of the references' script, from its own odds and those along its line.
 
     So the l of a word of letters is no 1, and an odd digit among digits is still a digit.
     """
@@ -98,8 +125,7 @@ def _in_context(marks: Sequence[Mark], odds: np.ndarray) -> np.ndarray:
             )
     from_the_left = _carried(odds.tolist(), changes, _FIRST_ODDS)
     from_the_right = _carried(odds.tolist()[::-1], changes[::-1], 1)[::-1]
-    total = odds * from_the_left * from_the_right
-    return total / (1 + total)
+    return _chance(odds * from_the_left * from_the_right)
 
 
 def _carried(odds: list[float], changes: list[float | None], first: float) -> np.ndarray:

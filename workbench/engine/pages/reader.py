@@ -1,45 +1,29 @@
 """Reading pages: the finder boxes the glyphs, and a calibrated pipeline names them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import nullcontext
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
-from workbench.algorithms.parallel import parallel_map
-from workbench.core.errors import WorkbenchError
-from workbench.core.page import Mark, PageReading, PageTable, ScanSettings
+from workbench.core.page import Mark, PageReading, ScanSettings
+from workbench.core.result import blank_readings
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.pages.calibration import calibration_of
-from workbench.engine.pages.judging import judged
-from workbench.io.files import naming
-from workbench.io.pictures.decoding import read_pages
+from workbench.engine.pages.finding import (
+    FoundPage,
+    OnError,
+    Scan,
+    found_in_batches,
+    found_on,
+    scans_in,
+)
+from workbench.engine.pages.judging import judged, may_belong
 from workbench.kinds import PICTURES
-from workbench.scan.surface import prepare
 from workbench.scan.tables import tables_of
 
 READER_PRESET = PICTURES.best_preset
 READER_DATA = "digits"
-_PIXELS_AT_ONCE = 8_000_000  # small pages are read together, which keeps all cores busy
-_PAGES_AT_ONCE = 128
-
-OnError = Callable[[WorkbenchError], object]
-
-
-class Scan(NamedTuple):
-    """A page's grey or RGB uint8 pixels. `file` and `page` only name the result."""
-
-    pixels: np.ndarray
-    file: str = ""
-    page: int = 1
-
-
-def scans_in(path: str | Path) -> Iterator[Scan]:
-    for number, pixels in enumerate(read_pages(Path(path)), 1):
-        yield Scan(pixels, str(path), number)
 
 
 class PageReader:
@@ -49,28 +33,11 @@ class PageReader:
         self._settings = settings or ScanSettings()
         self._model = experiment.model()
         self._calibration = calibration_of(experiment)
-        self.classes = experiment.dataset.classes
-
-    def read_marks(
-        self, pages: Sequence[Sequence[Mark]], positions: np.ndarray | None = None
-    ) -> list[list[Mark]]:
-        """The marks of each page with their readings. Each is read in the light of its line.
-
-        `positions` has the sample of the set that each is, or -1, so that none matches itself.
-        """
-        inks = [mark.ink for marks in pages for mark in marks]
-        if not inks:
-            return [[] for _ in pages]
-        answers, _ = self._model.read_new(inks, positions)
-        spans = pairwise(accumulate(map(len, pages), initial=0))
-        return [
-            judged(marks, answers[start:stop], self.classes, self._calibration)
-            for marks, (start, stop) in zip(pages, spans)
-        ]
+        self._classes = experiment.dataset.classes
 
     def read(self, pixels: np.ndarray, file: str = "", page: int = 1) -> PageReading:
         """Read a grey or RGB uint8 array. `file` and `page` only name the result."""
-        return next(self.read_scans([Scan(pixels, file, page)]))
+        return next(self.read_found([[found_on(Scan(pixels, file, page), self._settings)]]))
 
     def read_file(self, path: str | Path) -> Iterator[PageReading]:
         """Read a picture file or a PDF, a page at a time."""
@@ -80,46 +47,32 @@ class PageReader:
         self, scans: Iterable[Scan], on_error: OnError | None = None
     ) -> Iterator[PageReading]:
         """Only a few pages are held at a time. With `on_error`, one that fails is passed over."""
+        yield from self.read_found(found_in_batches(scans, self._settings, on_error))
 
-        def find(scan: Scan) -> PageReading | None:
-            try:
-                return self._unread(scan)
-            except WorkbenchError as error:
-                if on_error is None:
-                    raise
-                on_error(error)
-                return None
+    def read_found(self, batches: Iterable[Sequence[FoundPage]]) -> Iterator[PageReading]:
+        for batch in batches:
+            for page, marks in zip(batch, self.read_marks([page.marks for page in batch])):
+                tables = tables_of(marks, page.lattices)
+                yield PageReading(page.file, page.page, marks, tables, page.size)
 
-        for batch in _batches(scans):
-            pages = [page for page in parallel_map(find, batch) if page]
-            for page, marks in zip(pages, self.read_marks([page.glyphs for page in pages])):
-                lattices = [table.lattice for table in page.tables]
-                yield replace(page, glyphs=marks, tables=tables_of(marks, lattices))
+    def read_marks(
+        self, pages: Sequence[Sequence[Mark]], positions: np.ndarray | None = None
+    ) -> list[list[Mark]]:
+        """The marks of each page with their readings. Each is read in the light of its line.
 
-    def _unread(self, scan: Scan) -> PageReading:
-        """Its tables are the ruled ones, without their words."""
-        with naming(scan.file) if scan.file else nullcontext():
-            surface = prepare(scan.pixels, self._settings)
-        tables = [PageTable(lattice, ()) for lattice in surface.lattices]
-        size = (scan.pixels.shape[1], scan.pixels.shape[0])
-        return PageReading(scan.file, scan.page, surface.marks(), tables, size)
-
-
-def _batches(scans: Iterable[Scan]) -> Iterator[list[Scan]]:
-    """A large page is a batch of its own. The pages before a damaged one are still given."""
-    batch: list[Scan] = []
-    pixels = 0
-    try:
-        for scan in scans:
-            area = scan.pixels.shape[0] * scan.pixels.shape[1]
-            if batch and (pixels + area > _PIXELS_AT_ONCE or len(batch) == _PAGES_AT_ONCE):
-                yield batch
-                batch = []
-                pixels = 0
-            batch.append(scan)
-            pixels += area
-    except WorkbenchError:
-        yield batch
-        raise
-    if batch:
-        yield batch
+        `positions` has the sample of the set that each is, or -1, so that none matches itself.
+        """
+        marks = [mark for page in pages for mark in page]
+        answers = blank_readings(len(marks))
+        asked = np.flatnonzero(
+            [may for page in pages for may in may_belong(page, self._calibration)]
+        )
+        if len(asked):
+            inks = [marks[number].ink for number in asked]
+            own = None if positions is None else positions[asked]
+            answers[asked], _ = self._model.read_new(inks, own)
+        spans = pairwise(accumulate(map(len, pages), initial=0))
+        return [
+            judged(page, answers[start:stop], self._classes, self._calibration)
+            for page, (start, stop) in zip(pages, spans)
+        ]

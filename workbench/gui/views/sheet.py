@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 from workbench.gui.theme import Theme
 
 Role = Qt.ItemDataRole
+Modifier = Qt.KeyboardModifier
 _TINT = 48  # of 255
 _MEASURED_ROWS = 40
 _LEAST_WIDTH = 26
@@ -138,4 +139,7 @@ class SheetView(QTableView):
 
 def _is_ours(event: QKeyEvent) -> bool:
     """Letters start an edit here, and Copy takes the cells' text. Elsewhere they are commands."""
-    return event.matches(QKeySequence.StandardKey.Copy) or event.text().isalnum()
+    is_a_command = event.modifiers() & (Modifier.ControlModifier | Modifier.AltModifier)
+    return event.matches(QKeySequence.StandardKey.Copy) or (
+        event.text().isalnum() and not is_a_command
+    )
