@@ -77,7 +77,7 @@ def ahead(items: Iterable[Item]) -> Iterator[Item]:
     maker = ThreadPoolExecutor(1, "workbench-ahead")
 
     def begin() -> Future[list[Item]]:
-        return maker.submit(context.run, list, islice(remaining, 1))
+        return maker.submit(context.run, lambda: list(islice(remaining, 1)))
 
     def made(coming: Future[list[Item]]) -> Iterator[Item]:
         with maker:
