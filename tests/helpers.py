@@ -49,8 +49,11 @@ def typeset(rows, size=32, width=None, ruled=False):
 
 
 def sheets_of(path):
-    workbook = load_workbook(path, load_merged_cells=False)
-    return {name: workbook.get_sheet_by_name(name).to_python() for name in workbook.sheet_names}
+    workbook = load_workbook(path)
+    sheets = [
+        workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names
+    ]
+    return {sheet.name: sheet.to_python() for sheet in sheets}
 
 
 def run_cli(*arguments, **options):

@@ -19,7 +19,7 @@ from PIL import Image
 import workbench as wb
 from scripts.compose_pages import compose
 from tests.benchmarks.timing import fastest
-from workbench.io.pages.coco import boxed_pages
+from workbench.io.pages.coco import open_coco
 
 READ = (sys.executable, "-m", "workbench", "read")
 
@@ -62,7 +62,7 @@ def made_up_pages(folder):
 
 def amounts_in(folder):
     """The true amount of each picture."""
-    pages, _ = boxed_pages(folder / "annotations.json")
+    pages = open_coco(folder / "annotations.json").pages
     from_the_left = partial(sorted, key=lambda true: true.box[0] + true.box[2] / 2)
     return {folder / p.file: "".join(true.label for true in from_the_left(p.boxes)) for p in pages}
 

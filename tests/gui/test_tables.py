@@ -73,11 +73,61 @@ def test_a_point_is_explained_as_the_finders_reading(tabled):
     assert "." not in [mark.label for mark in scans.marks]
 
 
-@pytest.mark.parametrize("text", ["28.3", "203", "-20.35 kg", "2 0", "", "<b>=1"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "28.3",
+        "203",
+        "-20.35 kg",
+        "2 0",
+        "?0.3",
+        "0.35",
+        "1234567890123456789012345678901234567890",
+        "",
+        "<b>=1",
+    ],
+)
 def test_a_cell_reads_as_it_was_typed_and_one_undo_takes_that_back(tabled, text):
     assert retype(tabled, 0, 0, text) == [[text, "47"], CELLS[1]]
     press(tabled, Qt.Key.Key_Z, CONTROL)
     assert tabled.scan.text.sheet.texts == CELLS
+
+
+def test_a_row_that_is_retyped_as_a_line_keeps_its_cells(tabled):
+    click_tab(tabled.scan.text.tabs, "Text")
+    assert retype(tabled, 0, 0, "20.35 42")[0] == ["20.35 42"]
+    click_tab(tabled.scan.text.tabs, "Table 1")
+    assert tabled.scan.text.sheet.texts[0] == ["20.35", "42"]
+
+
+def test_typed_text_outlasts_other_corrections_and_a_crop(tabled):
+    retype(tabled, 0, 1, "-4 7")
+    retype(tabled, 1, 0, "5")
+    tabled.session.boxes.crop((4, 4, *(side - 8 for side in tabled.session.scans.page.size)))
+    settle(tabled)
+    assert tabled.scan.text.sheet.texts == [["20.3", "-4 7"], ["5", "302"]]
+    click(tabled.scan.page.add)
+    settle(tabled)
+    assert tabled.session.bench.dataset.texts[3600:].tolist() == ["4", "7"]
+
+
+def test_shifted_text_keeps_each_label_on_its_own_box(tabled):
+    boxes = [mark.box for mark in tabled.session.scans.marks[1:4]]
+    retype(tabled, 0, 0, "0.35")
+    assert [mark.box for mark in tabled.session.scans.marks[:3]] == boxes
+
+
+def test_columns_without_rules_stay_a_table_when_cells_are_cleared(window, tmp_path):
+    rows = [["20", "47"], ["3", "302"], ["74", "40"]]
+    Image.fromarray(typeset(rows, 40)).save(tmp_path / "columns.png")
+    window.session.opener.open([tmp_path / "columns.png"])
+    settle(window)
+    retype(window, 1, 0, "ka")
+    assert "ka" in [mark.label for mark in window.session.scans.marks]
+    click_cell(window, 2, 0)
+    press(window, Qt.Key.Key_Right, Qt.KeyboardModifier.ShiftModifier)
+    press(window, Qt.Key.Key_Delete)
+    assert window.scan.text.sheet.texts == [rows[0], ["ka", "302"], ["", ""]]
 
 
 def test_typed_text_labels_the_boxes_but_only_ink_joins_the_set(tabled):
@@ -110,7 +160,7 @@ def test_boxes_go_out_as_coco_and_come_back_as_labels_or_as_the_truth(tabled, tm
     assert "".join(wb.load_dataset(tmp_path / "boxes.json").texts) == "20.341302"
     trigger(tabled, "Open pages with COCO")
     answer_file_dialog(tabled, tmp_path / "boxes.json")
-    assert "".join(mark.label for mark in tabled.session.scans.marks) == "20.341302"
+    assert "".join(mark.label for mark in tabled.session.scans.marks) == "41"
 
     coco = json.loads((tmp_path / "boxes.json").read_text())
     coco["annotations"].append({**coco["annotations"][0], "bbox": [60, 140, 20, 30]})

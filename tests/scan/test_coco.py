@@ -56,12 +56,26 @@ def test_a_train_and_a_test_folder_are_the_split(coco, tmp_path):
     assert wb.load_dataset(tmp_path / "both").test.sum() == 8
 
 
+def test_pictures_outside_the_files_folder(written, tmp_path):
+    assert run_cli("read", written / "images/a.png", "--out", tmp_path / "b.json").returncode == 0
+    assert "".join(wb.load_dataset(tmp_path / "b.json").texts) == "4827"
+
+
+@pytest.mark.parametrize(
+    "fault", [{"bbox": []}, {"bbox": [1, 2, 0, 4]}, {"category_id": None}, {"iscrowd": 1}]
+)
+def test_one_faulty_annotation_is_skipped_with_a_note(coco, fault):
+    change(coco, lambda data: data["annotations"][0].update(fault))
+    change(coco, lambda data: data["annotations"][1].update(image_id="1"))
+    dataset = wb.load_dataset(coco)
+    assert "".join(dataset.texts) == "8272-74"
+    assert any("Skipped 1 annotation" in note for note in dataset.notes)
+
+
 @pytest.mark.parametrize(
     ("edit", "message"),
     [
-        (lambda data: data["annotations"][0].update(bbox=[1, 2, 3]), "annotations.0.bbox"),
-        (lambda data: data["annotations"][0].update(bbox=[1, 2, 0, 4]), "no usable box"),
-        (lambda data: data["annotations"][0].update(category_id=99), "that it lacks"),
+        (lambda data: data["annotations"][0].update(bbox="left"), "annotations.0.bbox"),
         (lambda data: data["annotations"].clear(), "no boxes"),
         (lambda data: [image.update(width=9) for image in data["images"]], "boxes are for 9×"),
     ],

@@ -29,15 +29,16 @@ def check(
 ) -> None:
     """Read pages whose true boxes are known; tell the finder's faults from the pipeline's."""
     from workbench.engine.pages.checking import OUTCOMES, checked_pages
-    from workbench.io.pages.coco import boxed_pages
+    from workbench.io.pages.coco import open_coco
 
     if show not in (None, *OUTCOMES):
         raise WorkbenchError(f"--show takes one of: {', '.join(OUTCOMES)}")
     failures: list[WorkbenchError] = []
     with showing_progress():
-        pages, pictures = boxed_pages(truth)
+        coco = open_coco(truth)
+        common.complain_of(coco.notes)
         reader = reader_of(pipeline, train, settings, layout)
-        checked = list(checked_pages(reader, pages, pictures, failures.append))
+        checked = list(checked_pages(reader, coco, failures.append))
     common.complain_of([str(failure) for failure in failures])
     if not checked:
         raise WorkbenchError(f"{truth}: none of its pictures could be read")

@@ -13,6 +13,7 @@ from workbench.core.parameters import Parameters, parameter
 Box = tuple[int, int, int, int]  # x, y, width, height in the page's pixels
 DOUBTFUL = 0.8  # a reading with less confidence than this is marked
 UNKNOWN = "?"  # stands in a text for a glyph that is not of the references' alphabet
+_PAGE = ", page "
 NO_INK = np.zeros((2, 2), np.uint8)
 
 
@@ -53,6 +54,7 @@ class Mark:
     excluded: bool = False
     table: int | None = None  # the place of that table among the page's lattices
     is_sign: bool = False  # the finder read it as a point or a sign; the pipeline read all others
+    spaced: bool | None = None  # whether a space comes before it, if the user has typed its text
     # The finder's chances: that it is of each sort, and that the box holds just one whole glyph.
     sorts: tuple[float, ...] = field(default=(), repr=False)
     whole: float = field(default=1.0, repr=False)
@@ -67,8 +69,14 @@ class Mark:
         return bool(self.label) or self.sample is not None
 
     def claimed_as(self, other: "Mark") -> "Mark":
-        """With the label, the sample and the exclusion of the box that it replaces."""
-        return replace(self, label=other.label, sample=other.sample, excluded=other.excluded)
+        """With what the user has said of the box that it replaces."""
+        return replace(
+            self,
+            label=other.label,
+            sample=other.sample,
+            excluded=other.excluded,
+            spaced=other.spaced,
+        )
 
     def read_as(self, other: "Mark") -> "Mark":
         """With the other's reading."""
@@ -211,3 +219,13 @@ class PageReading:
         tables = [{"box": list(table.box), "cells": table.cells} for table in self.tables]
         about = {"file": self.file, "page": self.page, "lines": self.lines}
         return about | {"words": words, "tables": tables, "glyphs": glyphs}
+
+
+def page_name(file: str, page: int) -> str:
+    return file if page == 1 else f"{file}{_PAGE}{page}"
+
+
+def file_and_page(name: str) -> tuple[str, int]:
+    """The reverse of `page_name`."""
+    file, _, number = name.rpartition(_PAGE)
+    return (file, int(number)) if file and number.isdecimal() else (name, 1)

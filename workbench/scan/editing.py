@@ -79,6 +79,10 @@ def with_labels_of(old: ScanPage, new: ScanPage, surface: Surface) -> ScanPage:
         if not mark.claimed:
             continue
         box = moved(mark.box, to_new)
+        if not mark.ink.any():  # it was only typed
+            if _holds((0, 0, *new.size), box):
+                marks.append(replace(mark, box=box))
+            continue
         centre = np.add(box[:2], np.divide(box[2:], 2))
         holders = np.flatnonzero(((bounds[:, :2] <= centre) & (centre <= bounds[:, 2:])).all(1))
         if len(holders) and not marks[holders[0]].claimed:

@@ -89,11 +89,11 @@ def ordered(marks: Sequence[Mark], lattices: Sequence[Lattice], slope: float) ->
         holders[place].append(number)
     loose = _in_lines(np.array(holders.pop(None, []), int), bounds, is_full)
     # Each block is some lines, and each line is some words. No table is broken into.
-    blocks = [[_in_words(line, bounds, sorts)] for line in loose]
+    blocks = [[_in_words(line, bounds, sorts, marks)] for line in loose]
     rows: dict[int, dict[int, list[np.ndarray]]] = defaultdict(lambda: defaultdict(list))
     for table, row, column in sorted(place for place in holders if place):
         for line in _in_lines(np.array(holders[table, row, column]), bounds, is_full):
-            rows[table][row] += _in_words(line, bounds, sorts)
+            rows[table][row] += _in_words(line, bounds, sorts, marks)
     blocks += [list(table.values()) for table in rows.values()]
     blocks.sort(key=lambda block: np.median(bounds[np.concatenate(block[0])][:, [1, 3]].sum(1)))
     arranged = []
@@ -133,7 +133,8 @@ def _in_lines(members: np.ndarray, bounds: np.ndarray, is_full: np.ndarray) -> l
         (apart if host is None else line_of[full[host]]).append(sign)
     lines += in_rows(np.array(apart, int), bounds)
     lines.sort(key=lambda line: (bounds[line, 1] + bounds[line, 3]).mean())
-    return [np.array(line)[(bounds[line, 0] + bounds[line, 2]).argsort()] for line in lines]
+    # Typed characters may share one place, and then keep the order that they came in.
+    return [np.array(line)[np.lexsort((line, bounds[line, 0] + bounds[line, 2]))] for line in lines]
 
 
 def in_rows(members: np.ndarray, bounds: np.ndarray) -> list[list[int]]:
@@ -166,7 +167,9 @@ def _host_of(sign: np.ndarray, glyphs: np.ndarray) -> int | None:
     return int(distances.argmin()) if distances.min() < _SIGN_REACH else None
 
 
-def _in_words(line: np.ndarray, bounds: np.ndarray, sorts: np.ndarray) -> list[np.ndarray]:
+def _in_words(
+    line: np.ndarray, bounds: np.ndarray, sorts: np.ndarray, marks: Sequence[Mark]
+) -> list[np.ndarray]:
     if len(line) < 2:
         return [line]
     left, top, right, bottom = bounds[line].T
@@ -183,7 +186,11 @@ def _in_words(line: np.ndarray, bounds: np.ndarray, sorts: np.ndarray) -> list[n
     usual = _ranked(gaps, 0.4) if len(gaps) > 1 else 0
     if _TIGHTLY_SET * height < usual < _SPACED_OUT * height:
         space = max(space, _SPACE_IN_GAPS * usual)
-    return np.split(line, np.flatnonzero(gaps > space) + 1)
+    is_spaced = gaps > space
+    for place, number in enumerate(line[1:].tolist()):
+        if marks[number].spaced is not None:
+            is_spaced[place] = marks[number].spaced
+    return np.split(line, np.flatnonzero(is_spaced) + 1)
 
 
 def _ranked(values: np.ndarray, share: float) -> float:

@@ -1,94 +1,125 @@
-"""Text that the user typed over a word or a cell, as changes to its boxes."""
+"""Text that the user typed over a line or a cell, as changes to its boxes."""
 
-import re
-from collections.abc import Mapping, Sequence
+import unicodedata
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
-from functools import partial
-from itertools import accumulate
+from itertools import count
 from typing import NamedTuple
 
-from workbench.core.page import NO_INK, UNKNOWN, Box, Mark, Word
+from workbench.core.page import NO_INK, UNKNOWN, Box, Lattice, Mark, Word
+
+_ROOM_OF_A_CHARACTER = 0.3  # of the text's height, for one that is typed past either end
+
+
+class Correction(NamedTuple):
+    words: Sequence[Word]
+    text: str
+    room: Box  # where the text goes if there are no words
+
+
+class _Typed(NamedTuple):
+    label: str
+    spaced: bool
 
 
 class Retyped(NamedTuple):
+    marks: list[Mark]  # of the whole page, not yet put in order
     labels: dict[Box, str]
-    gone: set[Box]
-    added: list[Mark]  # for what was typed where no box is; they have no ink
-    spaces: dict[Box, bool]  # whether a space comes before each box that stays or is new
 
 
-def retyped(words: Sequence[Word], room: Box, text: str) -> Retyped:
-    """`room` is where the text goes if there are no words. A `?` or a sign that stays is no label."""
-    marks = [mark for word in words for mark in word.glyphs]
-    old = [mark.text or UNKNOWN for mark in marks]
-    # A label of several characters stays one glyph, if it is typed again.
-    long_labels = sorted({label for label in old if len(label) > 1}, key=len, reverse=True)
-    glyph = "|".join([*map(re.escape, long_labels), r"\S"])
-    typed = re.findall(rf"(\s*)({glyph})", text.strip())
-    new = [label for _, label in typed]
+def retyped(
+    marks: Sequence[Mark],
+    correction: Correction,
+    classes: Collection[str],
+    lattices: Sequence[Lattice],
+) -> Retyped:
+    """What is typed where no box is gets one without ink. A `?` or a sign that stays is no label."""
+    by_box = {mark.box: mark for mark in marks}
+    shown = [mark for word in correction.words for mark in word.glyphs if mark.box in by_box]
+    old = [mark.text or UNKNOWN for mark in shown]
+    typed = _typed_glyphs(correction.text, {*old, *classes}, len(shown))
+    taken = set(by_box)
     labels = {}
-    added = []
-    boxes: list[Box] = []  # one for each of `new`
-    for old_span, new_span in _matched(old, new):
-        paired = list(zip(marks[old_span], new[new_span]))
-        for mark, label in paired:
-            is_the_same_sign = mark.is_sign and label == mark.text
-            if label != UNKNOWN and not is_the_same_sign:
-                labels[mark.box] = label
-        boxes += [mark.box for mark, _ in paired]
-        extra = new[new_span][len(paired) :]
-        gap = _gap(marks, old_span.stop, room)
-        for box, label in zip(_slots(gap, len(extra), [mark.box for mark in marks]), extra):
-            added.append(Mark(box, NO_INK, label=label))
-            boxes.append(box)
-    spaces = {box: bool(space) for box, (space, _) in zip(boxes, typed)}
-    return Retyped(labels, {mark.box for mark in marks} - set(boxes), added, spaces)
+    new_marks = []
+    for old_span, new_span in _matched(old, [glyph.label for glyph in typed]):
+        paired = list(zip(shown[old_span], old[old_span], typed[new_span]))
+        for mark, was, glyph in paired:
+            stays_unread = glyph.label == was and (mark.is_sign or not mark.text)
+            if not stays_unread:
+                labels[mark.box] = glyph.label
+            new_marks.append(replace(by_box[mark.box], spaced=glyph.spaced))
+        extra = typed[new_span][len(paired) :]
+        if extra:
+            gap = _gap(shown, old_span.stop, len(extra), correction.room, lattices)
+            for box, glyph in zip(_slots(gap, len(extra), taken), extra):
+                new_marks.append(Mark(box, NO_INK, label=glyph.label, spaced=glyph.spaced))
+    replaced = {mark.box for mark in shown}
+    return Retyped([mark for mark in marks if mark.box not in replaced] + new_marks, labels)
+
+
+def _typed_glyphs(text: str, known: Collection[str], boxes: int) -> list[_Typed]:
+    """A known label of several characters is one glyph. So is a name that is typed over one box."""
+    words = text.split()
+    if boxes == 1 and len(words) == 1 and words[0].isalpha():
+        return [_Typed(words[0], True)]
+    long_labels = sorted((label for label in known if len(label) > 1), key=len, reverse=True)
+    glyphs = []
+    for word in words:
+        start = 0
+        while start < len(word):
+            label = next((one for one in long_labels if word.startswith(one, start)), word[start])
+            stop = start + len(label)
+            while stop < len(word) and unicodedata.category(word[stop]).startswith("M"):
+                stop += 1  # a vowel sign or an accent belongs to its letter
+            glyphs.append(_Typed(word[start:stop], start == 0))
+            start = stop
+    return glyphs
 
 
 def _matched(old: list[str], new: list[str]) -> list[tuple[slice, slice]]:
-    """Stretches of the two that stand for each other."""
-    if len(old) == len(new):
-        return [(slice(0, len(old)), slice(0, len(new)))]
+    """Stretches of the two that stand for each other, with as few changes as can be."""
     changes = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
-    return [(slice(*change[1:3]), slice(*change[3:])) for change in changes]
+    spans = [(slice(*change[1:3]), slice(*change[3:])) for change in changes]
+    edits = sum(max(len(old[a]), len(new[b])) for a, b in spans if old[a] != new[b])
+    if len(old) == len(new) and sum(a != b for a, b in zip(old, new)) <= edits:
+        return [(slice(0, len(old)), slice(0, len(new)))]
+    return spans
 
 
-def _gap(marks: Sequence[Mark], place: int, room: Box) -> Box:
-    """The room before the mark at this place, or after the last."""
+def _gap(
+    marks: Sequence[Mark], place: int, characters: int, room: Box, lattices: Sequence[Lattice]
+) -> Box:
+    """Room for new characters before the mark at this place, and in their neighbour's cell."""
     if not marks:
         x, y, wide, tall = room
-        return x + wide // 4, y + tall // 4, max(wide // 2, 1), max(tall // 2, 1)
-    _, y, _, tall = max((mark.box for mark in marks), key=lambda box: box[3])
-    rights = [mark.box[0] + mark.box[2] for mark in marks]
-    left = rights[place - 1] if place else marks[0].box[0] - tall // 3
-    right = marks[place].box[0] if place < len(marks) else left + tall // 3
-    return min(left, right), y, max(abs(right - left), 1), tall
+        return x + wide // 4, y + tall // 4, wide // 2, max(tall // 2, 1)
+    neighbour = marks[max(place - 1, 0)]
+    near = marks[max(place - 2, 0) : place + 2]
+    _, y, _, tall = max(
+        (mark.box for mark in near if mark.cell == neighbour.cell), key=lambda box: box[3]
+    )
+    x, _, wide, _ = neighbour.box
+    wanted = round(_ROOM_OF_A_CHARACTER * tall * characters)
+    left, right = (x + wide, x + wide + wanted) if place else (x - wanted, x)
+    if 0 < place < len(marks):
+        right = min(right, marks[place].box[0])
+    if neighbour.cell and neighbour.table is not None:
+        wall, _, across, _ = lattices[neighbour.table].box_of(*neighbour.cell)
+        left = max(left, wall + across // 10)
+        right = min(right, wall + across - across // 10)
+    if right <= left:  # they then share the neighbour's edge
+        left = right = x + wide - 1 if place else x
+    return left, y, right - left, tall
 
 
-def _slots(gap: Box, count: int, taken: Sequence[Box]) -> list[Box]:
-    """Boxes side by side. A box is known by its place, so none repeats one that is taken."""
+def _slots(gap: Box, number: int, taken: set[Box]) -> list[Box]:
+    """Boxes side by side, which join `taken`. A box is known by its place, so none repeats one."""
     x, y, wide, tall = gap
-    each = max(wide // max(count, 1), 1)
-    slots = [(x + number * each, y, each, tall) for number in range(count)]
-    return _slots((x, y, wide, tall + 1), count, taken) if set(slots) & set(taken) else slots
-
-
-def respaced(marks: Sequence[Mark], spaces: Mapping[Box, bool]) -> list[Mark]:
-    """With the typed glyphs in the order, on the line and in the words that they were typed in."""
-    typed = {mark.box: mark for mark in marks if mark.box in spaces}
-    if not typed:
-        return list(marks)
-    anchor = next((mark for mark in typed.values() if mark.ink.any()), next(iter(typed.values())))
-    placed = partial(replace, line=anchor.line, table=anchor.table, cell=anchor.cell)
-    arranged: list[Mark] = []
-    starts_a_word = []
-    for before, mark in zip([None, *marks], marks):
-        if mark is anchor:
-            boxes = [box for box in spaces if box in typed]
-            arranged += [placed(typed[box]) for box in boxes]
-            starts_a_word += [True, *(spaces[box] for box in boxes[1:])]
-        elif mark.box not in typed:
-            arranged.append(mark)
-            starts_a_word.append(before is None or before.box in typed or before.word != mark.word)
-    return [replace(mark, word=word) for mark, word in zip(arranged, accumulate(starts_a_word))]
+    slots = []
+    for place in range(number):
+        left = x + place * wide // number
+        boxes = ((left, y, max(wide // number, 1), tall + more) for more in count())
+        slots.append(next(box for box in boxes if box not in taken))
+        taken.add(slots[-1])
+    return slots

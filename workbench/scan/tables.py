@@ -30,7 +30,7 @@ class _Entry(NamedTuple):
 
 def tables_of(marks: Sequence[Mark], lattices: Sequence[Lattice]) -> list[PageTable]:
     """From the top of the page. The marks are in reading order."""
-    ruled = [_ruled(lattice, number, marks) for number, lattice in enumerate(lattices)]
+    ruled = [ruled_table(lattice, number, marks) for number, lattice in enumerate(lattices)]
     unruled = _unruled([mark for mark in marks if mark.table is None])
     return sorted(ruled + unruled, key=lambda table: table.box[1::-1])
 
@@ -39,7 +39,7 @@ def _no_words(shape: tuple[int, int]) -> list[list[list[Word]]]:
     return [[[] for _ in range(shape[1])] for _ in range(shape[0])]
 
 
-def _ruled(lattice: Lattice, number: int, marks: Sequence[Mark]) -> PageTable:
+def ruled_table(lattice: Lattice, number: int, marks: Sequence[Mark]) -> PageTable:
     cells = _no_words(lattice.shape)
     for word in words_of([mark for mark in marks if mark.table == number]):
         if cell := word.glyphs[0].cell:

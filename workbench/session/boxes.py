@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 from workbench.core.document import Document, ScanPage
-from workbench.core.page import Box, Mark, Word, enclosing
+from workbench.core.page import Box, Lattice, Mark, enclosing
 from workbench.scan import editing
 from workbench.scan.cutting import split_box
-from workbench.scan.retyping import respaced, retyped
+from workbench.scan.retyping import Correction, retyped
 from workbench.scan.surface import Surface
 from workbench.session import edits
 from workbench.session.bench import EDIT, Bench
@@ -68,32 +68,30 @@ class Boxes:
         if boxes:
             self._swap(boxes, cut)
 
-    def retype(self, words: Sequence[Word], room: Box, text: str) -> None:
-        """Make these words of the page on screen read as `text`. It is one step for undo."""
+    def retype(self, corrections: Sequence[Correction], lattice: Lattice | None = None) -> None:
+        """On the page on screen, as one step for undo.
+
+        `lattice` is that of the table that was typed in. Columns without rules keep it from then on.
+        """
         page = self._scans.page
         if page is None:
             return
-        change = retyped(words, room, text)
         at_hand = self._scans.prepared
 
-        def work() -> Surface | None:
-            return prepared(page, at_hand).surface if change.added else None
-
-        def land(surface: Surface | None) -> None:
+        def land(surface: Surface) -> None:
             now = self._bench.document.page(page.key)
             if now is None or layout_of(now) != layout_of(page):
                 return
-            marks = [mark for mark in now.marks if mark.box not in change.gone]
-            if surface:
-                marks = surface.in_order([*marks, *change.added], now.lattices)
+            if lattice and lattice not in now.lattices:
+                now = replace(now, lattices=(*now.lattices, lattice))
+            self._bench.edit(lambda document: _retyped(document, now, corrections, surface))
 
-            def edit(document: Document) -> Document:
-                document = edits.with_marks(document, page.key, respaced(marks, change.spaces))
-                return edits.with_box_labels(document, page.key, change.labels)
+        def start() -> None:
+            self._jobs.start(
+                EDIT, lambda: prepared(page, at_hand).surface, land, title="Correcting"
+            )
 
-            self._bench.edit(edit)
-
-        self._jobs.after(EDIT, lambda: self._jobs.start(EDIT, work, land, title="Correcting"))
+        self._jobs.after(EDIT, start)
 
     def _swap(self, old: Collection[Box], cut: Cut) -> None:
         page = self._scans.page
@@ -172,6 +170,19 @@ class Boxes:
             self._bench.edit(carry_over)
 
         self._jobs.start(EDIT, work, land, title="Finding the glyphs")
+
+
+def _retyped(
+    document: Document, page: ScanPage, corrections: Sequence[Correction], surface: Surface
+) -> Document:
+    marks = list(page.marks)
+    labels: dict[Box, str] = {}
+    for correction in corrections:
+        marks, more = retyped(marks, correction, document.dataset.classes, page.lattices)
+        labels |= more
+    document = edits.with_page(document, page)
+    document = edits.with_marks(document, page.key, surface.in_order(marks, page.lattices))
+    return edits.with_box_labels(document, page.key, labels)
 
 
 def _swapped(

@@ -43,6 +43,11 @@ class Checking:
         experiment, cases = self._checked
         return experiment is not self._bench.experiment or self.pages != list(cases)
 
+    @property
+    def stopped(self) -> bool:
+        """Whether the counts are stale, and no work is under way to renew them."""
+        return self.stale and not (self._is_waiting or self._jobs.busy(CHECK))
+
     def cases(self, outcome: str) -> list[CaseOnPage]:
         _, by_page = self._checked
         every = (CaseOnPage(page, case) for page, cases in by_page.items() for case in cases)

@@ -11,10 +11,10 @@ import workbench_resources
 from workbench.algorithms.pixels import flattened
 from workbench.core.document import Document, ScanPage
 from workbench.core.errors import WorkbenchError
-from workbench.core.page import LabelledBox
+from workbench.core.page import LabelledBox, page_name
 from workbench.core.progress import report
 from workbench.core.wording import counted
-from workbench.io.pages.coco import boxed_pages
+from workbench.io.pages.coco import open_coco
 from workbench.io.pictures.decoding import read_pages
 from workbench.scan.surface import Surface
 from workbench.session import edits
@@ -104,26 +104,28 @@ def _without(page: ScanPage, document: Document) -> Document:
 
 def _scans_in(path: Path) -> Iterator[tuple[str, np.ndarray, Boxing]]:
     for number, pixels in enumerate(read_pages(path), 1):
-        yield _page_name(path, number), pixels, with_marks_found
+        yield page_name(path.name, number), pixels, with_marks_found
 
 
 def _boxed_scans_in(path: Path, as_truth: bool) -> Iterator[tuple[str, np.ndarray, Boxing]]:
-    pages, pictures = boxed_pages(path)
-    problems = []
-    for done, page in enumerate(pages):
-        report("Reading pages", done, len(pages))
-        boxing = partial(_with_truth if as_truth else with_marks_given, boxes=page.boxes)
+    """What was skipped is raised at the end, for the user to hear of."""
+    coco = open_coco(path)
+    problems = list(coco.notes)
+    for done, page in enumerate(coco.pages):
+        report("Reading pages", done, len(coco.pages))
+        boxing = partial(_with_truth, boxes=page.boxes)
+        if not as_truth:  # a model's guess is no label of the user's
+            boxes = [
+                true._replace(label="") if true in page.guesses else true for true in page.boxes
+            ]
+            boxing = partial(with_marks_given, boxes=boxes)
         try:
-            yield _page_name(Path(page.file), page.page), pictures.pixels_of(page), boxing
+            yield page_name(Path(page.file).name, page.page), coco.pixels_of(page), boxing
         except WorkbenchError as error:
-            problems.append(error)
+            problems.append(str(error))
     if problems:
-        count = counted(len(problems), "picture")
-        raise WorkbenchError(f"{count} of {path.name} could not be read, such as {problems[0]}")
-
-
-def _page_name(path: Path, number: int) -> str:
-    return path.name if number == 1 else f"{path.name}, page {number}"
+        more = f" ({counted(len(problems) - 1, 'more problem')})" if len(problems) > 1 else ""
+        raise WorkbenchError(f"{path.name}: {problems[0]}{more}")
 
 
 def _with_truth(page: ScanPage, surface: Surface, boxes: Sequence[LabelledBox]) -> ScanPage:

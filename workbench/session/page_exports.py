@@ -21,7 +21,9 @@ def export_pages(pages: Sequence[ScanPage], experiment: Experiment, path: Path) 
     readings = readings_of(pages, experiment)
     if path.suffix.lower() == ".json":
         files = _write_pictures(pages, path.with_name(f"{path.stem}-pages"))
-        readings = [replace(reading, file=str(file)) for reading, file in zip(readings, files)]
+        readings = [
+            replace(reading, file=str(file), page=1) for reading, file in zip(readings, files)
+        ]
     return write_pages(readings, path)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.algorithms.parallel import parallel_map
 from workbench.core.document import ScanPage
-from workbench.core.page import LabelledBox, Mark, PageReading
+from workbench.core.page import LabelledBox, Mark, PageReading, file_and_page
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.pages.judging import unjudged
 from workbench.engine.pages.reader import PageReader
@@ -69,7 +69,7 @@ def readings_of(pages: Sequence[ScanPage], experiment: Experiment) -> list[PageR
     """As the pages would be shown now, with the user's labels."""
     shown = [marks_as_shown(page, experiment.dataset) for page in pages]
     return [
-        PageReading(page.name, 1, marks, tables_of(marks, page.lattices), page.size)
+        PageReading(*file_and_page(page.name), marks, tables_of(marks, page.lattices), page.size)
         for page, marks in zip(pages, read_again(shown, experiment))
     ]
 

@@ -11,7 +11,7 @@ from workbench.core.page import UNKNOWN, Box, Mark, PageTable, Word
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.explaining.subject import Subject
 from workbench.scan.stages import PAGE
-from workbench.scan.tables import tables_of
+from workbench.scan.tables import ruled_table, tables_of
 from workbench.session.bench import Bench
 from workbench.session.edits import marks_as_shown
 from workbench.session.events import Event
@@ -88,7 +88,10 @@ class Scans:
         page = self.page
         return self._readings.tables if page and self._readings.layout == layout_of(page) else ()
 
-    def words_in(self, table: PageTable) -> list[list[list[Word]]]:
+    def words_in(self, table: PageTable) -> Sequence[Sequence[Sequence[Word]]]:
+        lattices = self.page.lattices if self.page else ()
+        if table.lattice in lattices:
+            return ruled_table(table.lattice, lattices.index(table.lattice), self.marks).words
         now = {mark.box: mark for mark in self.marks}
 
         def refreshed(words: Sequence[Word]) -> list[Word]:

@@ -11,7 +11,7 @@ from workbench.core.page import UNKNOWN, Box, LabelledBox, Mark, enclosing
 from workbench.core.progress import report
 from workbench.engine.pages.finding import OnError, Scan
 from workbench.engine.pages.reader import PageReader
-from workbench.io.pages.coco import BoxedPage, PictureFinder
+from workbench.io.pages.coco import BoxedPage, Coco
 from workbench.scan.layout import bounds_of
 
 OUTCOMES = {
@@ -23,6 +23,7 @@ OUTCOMES = {
     "split": "one glyph in several boxes",
 }
 _SAME_BOX = 0.3  # the least intersection over union of a true box and the one that found it
+_LEAST_PART = 0.1  # of a true box; a smaller box in it has not found its glyph
 _WITHIN = 0.6  # a box lies in another if this share of it does
 
 
@@ -49,9 +50,10 @@ class Case(NamedTuple):
 
 
 def checked_pages(
-    reader: PageReader, pages: Sequence[BoxedPage], pictures: PictureFinder, on_error: OnError
+    reader: PageReader, coco: Coco, on_error: OnError
 ) -> Iterator[tuple[BoxedPage, list[Case]]]:
     """Read each picture of a COCO file, and compare."""
+    pages = coco.pages
     labels = {true.label for page in pages for true in page.boxes}
     by_name = {(page.file, page.page): page for page in pages}
 
@@ -59,7 +61,7 @@ def checked_pages(
         for done, page in enumerate(pages):
             report("Reading", done, len(pages))
             try:
-                yield Scan(pictures.pixels_of(page), page.file, page.page)
+                yield Scan(coco.pixels_of(page), page.file, page.page)
             except WorkbenchError as error:
                 on_error(error)
 
@@ -90,10 +92,13 @@ def cases_of(marks: Sequence[Mark], truth: Sequence[LabelledBox], labels: set[st
                 truths_of[holder].append(true)
     paired = np.array(list(partners), int)
     for found, mark in enumerate(marks):
-        is_counted = mark.reading in labels or (mark.reading and not mark.is_sign)
-        if found not in truths_of and is_counted:
-            holder = _holder(found_bounds[found], true_bounds, paired)
-            marks_of[found if holder is None else partners[holder]].append(found)
+        if found in truths_of:
+            continue
+        holder = None if mark.is_sign else _holder(found_bounds[found], true_bounds, paired)
+        if holder is not None:
+            marks_of[partners[holder]].append(found)
+        elif mark.reading in labels or (mark.reading and not mark.is_sign):
+            marks_of[found].append(found)
     found_cases = []
     for found in sorted({*truths_of, *marks_of}):
         trues = sorted(
@@ -131,6 +136,7 @@ def _partners(true_bounds: np.ndarray, found_bounds: np.ndarray) -> dict[int, in
         shared = _shared(box, found_bounds)
         fits = shared / (_areas(box) + areas - shared)
         is_nested = shared > _WITHIN * np.minimum(_areas(box), areas)
+        is_nested &= shared > _LEAST_PART * _areas(box)
         pairs += [
             (fits[k], true, k) for k in np.flatnonzero((fits > _SAME_BOX) | is_nested).tolist()
         ]

@@ -29,7 +29,18 @@ class CheckPane(QWidget):
         self.cases.currentRowChanged.connect(self._open_the_case)
         self.caption = plain_label(muted=True)
         self.setLayout(column((row(self.counts, (self.cases, 1)), 1), self.caption))
+        self.counts.clicked.connect(lambda _: self._go_on())
         session.checking.changed.connect(self._show)
+        session.jobs.ended.connect(self._show_caption)
+
+    def _go_on(self) -> None:
+        if self._checking.stopped:
+            self._checking.refresh()
+
+    def _show_caption(self) -> None:
+        pages = counted(len(self._checking.pages), "page")
+        text = f"{self._outcome.capitalize()}: {OUTCOMES[self._outcome]}. Of {pages}."
+        self.caption.setText("Stopped. Click a count to go on." if self._checking.stopped else text)
 
     @property
     def _outcome(self) -> str:
@@ -41,10 +52,7 @@ class CheckPane(QWidget):
         for number, outcome in enumerate(OUTCOMES):
             count = f"{len(checking.cases(outcome)):,}" if is_current else "…"
             self.counts.item(number).setText(f"{count} {outcome}")
-        pages = counted(len(checking.pages), "page")
-        self.caption.setText(
-            f"{self._outcome.capitalize()}: {OUTCOMES[self._outcome]}. Of {pages}."
-        )
+        self._show_caption()
         listed = checking.cases(self._outcome)[:_MOST_LISTED] if is_current else []
         if listed != self._listed:
             self._listed = listed

@@ -1,6 +1,6 @@
 """The text and the tables of the page on screen. Each cell is linked to its boxes, and editable."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
@@ -8,6 +8,7 @@ from workbench.core.page import DOUBTFUL, PageTable, Word, lines_of, text_of
 from workbench.gui.panes.check import CheckPane
 from workbench.gui.views.sheet import Cell, SheetView
 from workbench.gui.views.widgets import button, column, row
+from workbench.scan.retyping import Correction
 from workbench.session.state import Session
 
 _TEXT = "Text"
@@ -60,7 +61,7 @@ class TextPane(QWidget):
     def _offer_tabs(self) -> None:
         page = self._scans.page
         tables = self._scans.tables
-        titles = [_TEXT, *("Table {}×{}".format(*table.lattice.shape) for table in tables)]
+        titles = [_TEXT, *(f"Table {number}" for number in range(1, len(tables) + 1))]
         if self._session.checking.pages:
             titles.append(_CHECK)
         offered = (page and page.key, *titles)
@@ -125,11 +126,14 @@ class TextPane(QWidget):
         cell = table.lattice.box_of(row, column) if table else None
         self._scans.choose([mark.box for mark in marks], cell)
 
-    def _retype(self, row: int, column: int, text: str) -> None:
+    def _retype(self, texts: Mapping[tuple[int, int], str]) -> None:
         table = self._table
-        words = self._grid[row][column]
-        room = table.lattice.box_of(row, column) if table else words[0].box
-        self._session.boxes.retype(words, room, text)
+        corrections = []
+        for place, text in texts.items():
+            words = self._grid[place[0]][place[1]]
+            room = table.lattice.box_of(*place) if table else words[0].box
+            corrections.append(Correction(words, text, room))
+        self._session.boxes.retype(corrections, table.lattice if table else None)
 
 
 def _cell_of(words: Sequence[Word]) -> Cell:

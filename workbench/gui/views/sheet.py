@@ -25,7 +25,7 @@ Rows = Sequence[Sequence[Cell]]
 
 
 class _Model(QAbstractTableModel):
-    edited = Signal(int, int, str)
+    edited = Signal(object)  # the new text of each of some cells, by row and column
     rows: Rows = ()
 
     def rowCount(self, _parent: Any = None) -> int:
@@ -51,7 +51,7 @@ class _Model(QAbstractTableModel):
 
     def setData(self, index: Any, value: Any, role: int = Role.EditRole) -> bool:
         if value != self.data(index):
-            self.edited.emit(index.row(), index.column(), str(value))
+            self.edited.emit({(index.row(), index.column()): str(value)})
         return True
 
 
@@ -121,8 +121,10 @@ class SheetView(QTableView):
         current = self.currentIndex()
         if event.matches(QKeySequence.StandardKey.Copy):
             QApplication.clipboard().setText(self._selected_text())
-        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace) and current.isValid():
-            self._model.setData(current, "")
+        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            filled = [index for index in self.selectedIndexes() if index.data()]
+            if filled:
+                self.edited.emit({(index.row(), index.column()): "" for index in filled})
         else:
             super().keyPressEvent(event)
             if self.currentIndex() != current:

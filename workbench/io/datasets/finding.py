@@ -37,7 +37,7 @@ from workbench.io.datasets.naming import (
 )
 from workbench.io.datasets.rows.value_columns import has_our_columns
 from workbench.io.datasets.sides.joining import file_column
-from workbench.io.pages.coco import files_near, is_coco
+from workbench.io.pages.coco import coco_among, is_coco, open_coco
 from workbench.io.pictures.decoding import is_page_file
 from workbench.io.sources import (
     Entry,
@@ -74,10 +74,7 @@ def find_contents(path: Path, layout: Layout) -> Found:
     if entry.suffix in fonts.SUFFIXES:
         return _in_fonts([entry])
     if is_coco(entry):
-        files, folder = files_near(path)
-        return Found(
-            boxed_contents([entry._replace(name=f"{folder}/{path.name}".lstrip("/"))], files), files
-        )
+        return Found(boxed_contents([open_coco(path)]), files_beside(path))
     if is_page_file(path):
         raise WorkbenchError("it is a picture, not a data set; `workbench read` reads it")
     return _in_one_file(path, layout)
@@ -163,7 +160,7 @@ def _in_files(files: list[Entry], layout: Layout) -> Found:
     if not part_of(layout.pattern):
         files = _without_a_misleading_top(files)
     if cocos := [file for file in files if _may_be_coco(file, layout) and is_coco(file)]:
-        return Found(boxed_contents(cocos, files), files)
+        return Found(boxed_contents([coco_among(file, files) for file in cocos]), files)
     found = sorted_files(files)
     pictures, data, others = found
     is_ours = False

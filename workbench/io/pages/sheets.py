@@ -9,7 +9,7 @@ from workbench.core.page import PageReading, lines_of, text_of
 from workbench.core.wording import counted
 from workbench.io.datasets.writers import write_csv
 from workbench.io.files import naming, replacing
-from workbench.io.pages.coco import write_coco
+from workbench.io.pages.coco_writing import write_coco
 from workbench.io.tables.cells import inert
 
 Row = Sequence[object]
@@ -25,7 +25,7 @@ def write_pages(pages: Iterable[PageReading], path: Path) -> list[str]:
         case ".xlsx":
             _write_workbook(pages, path)
         case ".json":
-            write_coco(pages, path)
+            return write_coco(pages, path)
         case _:
             raise WorkbenchError(f"{path}: the name must end in .csv, .xlsx or .json")
     return []
@@ -69,7 +69,9 @@ def _rows_of_many(pages: Iterable[PageReading]) -> Iterator[Row]:
     for page in pages:
         for table, block in enumerate(_blocks(page), 1):
             for number, cells in enumerate(block or [[""]], 1):
-                rows.append([page.file, page.page, table if page.tables else "", number, *cells])
+                rows.append(
+                    [_writable(page.file), page.page, table if page.tables else "", number, *cells]
+                )
     heads = ["file", "page", "table", "row"]
     widest = max(map(len, rows), default=len(heads))
     yield [*heads, *(f"column {number + 1}" for number in range(widest - len(heads)))]

@@ -6,7 +6,6 @@ import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -92,12 +91,12 @@ def read_pages(path: Path) -> Iterator[np.ndarray]:
             yield from _pages_in(stream)
 
 
-def _pages_in(stream: BinaryIO) -> Iterator[np.ndarray]:
+def _pages_in(stream: BinaryIO, first: int = 0) -> Iterator[np.ndarray]:
     with _decoding():
         image = _opened(stream)
         count = getattr(image, "n_frames", 1) if image.format == "TIFF" else 1
     limits.require_within(count, limits.PAGES, "pages")
-    for page in range(count):
+    for page in range(first, count):
         with _decoding():
             if page:
                 image.seek(page)
@@ -110,8 +109,10 @@ def _pages_in(stream: BinaryIO) -> Iterator[np.ndarray]:
 def page_in(entry: Entry, number: int) -> np.ndarray:
     """One page, from 1, of a picture or PDF that may lie in an archive."""
     data = entry.read()
-    pages = render_pages(data) if is_pdf(entry) else _pages_in(io.BytesIO(data))
-    for pixels in islice(pages, number - 1, number):
+    first = number - 1
+    for pixels in (
+        render_pages(data, first) if is_pdf(entry) else _pages_in(io.BytesIO(data), first)
+    ):
         return pixels
     raise WorkbenchError(f"it has no page {number}")
 

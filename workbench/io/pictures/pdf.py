@@ -24,8 +24,8 @@ def is_pdf(entry: Entry) -> bool:
         return stream.read(1024).removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"%PDF-")
 
 
-def render_pages(file: Path | bytes) -> Iterator[np.ndarray]:
-    """Each page in turn as uint8 RGB, at `DPI` unless the page is very large."""
+def render_pages(file: Path | bytes, first: int = 0) -> Iterator[np.ndarray]:
+    """Each page from the `first` on, as uint8 RGB, at `DPI` unless the page is very large."""
     import pypdfium2
 
     try:
@@ -34,7 +34,7 @@ def render_pages(file: Path | bytes) -> Iterator[np.ndarray]:
             document.init_forms()  # or what was typed into a form's fields is not drawn
         try:
             limits.require_within(len(document), limits.PAGES, "pages")
-            for number in range(len(document)):
+            for number in range(first, len(document)):
                 with _pdfium:
                     pixels = _render_and_close(document[number])
                 yield pixels

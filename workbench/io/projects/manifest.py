@@ -37,6 +37,7 @@ class MarkEntry(BaseModel):
     excluded: bool = False
     table: int | None = None
     is_sign: bool = False
+    spaced: bool | None = None
     sorts: tuple[float, ...] = ()
     whole: float = 1
 

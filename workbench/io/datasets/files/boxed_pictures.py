@@ -2,35 +2,36 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from pathlib import PurePosixPath
 
 import numpy as np
 
 from workbench.algorithms.parallel import parallel_map
 from workbench.core.errors import WorkbenchError
-from workbench.core.page import ScanSettings
+from workbench.core.page import ScanSettings, page_name
 from workbench.io.datasets.contents import LABEL, SPLIT, Column, Contents, Loaded, one_after_another
 from workbench.io.datasets.naming import part_of
-from workbench.io.pages.coco import BoxedPage, PictureFinder, read_coco
-from workbench.io.sources import Entry
+from workbench.io.pages.coco import Coco
 
 
-def boxed_contents(cocos: Sequence[Entry], files: Sequence[Entry]) -> Contents:
+def boxed_contents(cocos: Sequence[Coco]) -> Contents:
     """Where there are several, their names or folders may say which is the test part."""
     parts = []
     for coco in cocos:
-        pictures = PictureFinder(files, str(PurePosixPath(coco.name).parent))
-        contents = _contents(read_coco(coco), pictures)
+        contents = _contents(coco).noting(*coco.notes)
+        if guesses := sum(len(page.guesses) for page in coco.pages):
+            note = f"{coco.name} gives a score with {guesses:,} labels, so they may be a model's guesses."
+            contents = contents.noting(note)
         if len(cocos) > 1 and (part := part_of(coco.name)):
             split = Column(np.full(contents.count, part, object), "the files' names")
             contents = contents.with_columns({SPLIT: split})
         parts.append(contents)
     if not any(part.count for part in parts):
-        raise WorkbenchError("its COCO file has no boxes")
+        raise WorkbenchError(" ".join(["its COCO file has no boxes.", *cocos[0].notes]))
     return one_after_another([part for part in parts if part.count])
 
 
-def _contents(pages: list[BoxedPage], pictures: PictureFinder) -> Contents:
+def _contents(coco: Coco) -> Contents:
+    pages = coco.pages
     owners = [page for page in pages for _ in page.boxes]
     boxes = [box for page in pages for box in page.boxes]
 
@@ -39,7 +40,7 @@ def _contents(pages: list[BoxedPage], pictures: PictureFinder) -> Contents:
 
         page = owners[positions[0]]
         try:
-            pixels = pictures.pixels_of(page)
+            pixels = coco.pixels_of(page)
         except WorkbenchError as error:
             return f"Skipped the boxes of {error}"
         surface = prepare(pixels, ScanSettings())
@@ -58,7 +59,7 @@ def _contents(pages: list[BoxedPage], pictures: PictureFinder) -> Contents:
                 samples += inks
         return Loaded(samples, skipped)
 
-    groups = [page.file if page.page == 1 else f"{page.file}, page {page.page}" for page in owners]
+    groups = [page_name(page.file, page.page) for page in owners]
     names = [f"{group} at {','.join(map(str, true.box))}" for group, true in zip(groups, boxes)]
     columns = {
         LABEL: Column(np.array([true.label for true in boxes], object), "the COCO categories"),
