@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from workbench.algorithms.copies.links import root_of
 from workbench.algorithms.jit import kernel
 from workbench.scan.glyphs import Found
 
@@ -68,15 +69,7 @@ def _rivals(bounds: np.ndarray, scales: np.ndarray, downward: np.ndarray) -> np.
 @kernel
 def _contests(rivals: np.ndarray, count: int) -> np.ndarray:
     """The same number for all glyphs that a chain of rivals links."""
-    leaders = np.arange(count)
+    parents = np.arange(count)
     for first, second in rivals:
-        leaders[_leader(leaders, first)] = _leader(leaders, second)
-    return np.array([_leader(leaders, glyph) for glyph in range(count)])
-
-
-@kernel
-def _leader(leaders: np.ndarray, glyph: int) -> int:
-    while leaders[glyph] != glyph:
-        leaders[glyph] = leaders[leaders[glyph]]
-        glyph = leaders[glyph]
-    return glyph
+        parents[root_of(parents, first)] = root_of(parents, second)
+    return np.array([root_of(parents, glyph) for glyph in range(count)])

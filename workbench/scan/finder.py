@@ -1,5 +1,6 @@
 """The finder: from a page's pixels to its glyphs, each with its own ink."""
 
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,9 @@ _THUMBNAIL_SIDE = 400
 _PLAIN_CONTRAST = 0.6
 _SURE_PEAK = 0.75
 _SURE_GLYPHS = 3
+_UNSURE_PEAK = 0.4
+_STRICTEST = 2.3  # times `faintest`, for a glyph that is so unsure
+_SMALLEST_UNSURE = 0.4  # of the smallest sure glyph
 
 
 class Finding(NamedTuple):
@@ -56,7 +60,7 @@ def _find_ink(grey: Image.Image, is_light: bool, settings: ScanSettings) -> Find
     for level, tile in pyramid.survey():
         found += _glyphs_of(level, tile, settings.certainty)
         limits.require_within(len(found), limits.MARKS, "glyphs")
-    return Finding(pyramid, _without_the_faint(best_of_levels(found), settings.faintest))
+    return Finding(pyramid, _like_the_writing(best_of_levels(found), settings.faintest))
 
 
 def _glyphs_of(level: Level, tile: Tile, certainty: float) -> list[Found]:
@@ -64,12 +68,21 @@ def _glyphs_of(level: Level, tile: Tile, certainty: float) -> list[Found]:
     return [glyph for centre, glyph in found if level.tile_at(*centre) == tile]
 
 
-def _without_the_faint(glyphs: list[Found], faintest: float) -> list[Found]:
-    """The network sees a small part of the page at a time, and cannot know its usual ink."""
+def _like_the_writing(glyphs: list[Found], faintest: float) -> list[Found]:
+    """The network sees a small part of the page at a time, and cannot know its usual ink.
+
+    The less sure it is of a glyph, the nearer that must come to the rest in darkness and size.
+    """
     if not glyphs:
         return []
-    by_darkness = sorted(glyphs, key=lambda glyph: glyph.darkness)
-    # Large and sure glyphs say most about the page's ink.
-    weights = np.cumsum([glyph.peak**4 * glyph.size / glyph.scale for glyph in by_darkness])
-    usual = by_darkness[np.searchsorted(weights, weights[-1] / 2)].darkness
-    return [glyph for glyph in glyphs if glyph.darkness >= faintest * usual]
+    peaks = np.array([glyph.peak for glyph in glyphs])
+    sizes = np.array([glyph.size / glyph.scale for glyph in glyphs])
+    darknesses = np.array([glyph.darkness for glyph in glyphs])
+    order = darknesses.argsort()
+    weights = np.cumsum((peaks**4 * sizes)[order])  # large and sure glyphs say most
+    usual = darknesses[order][np.searchsorted(weights, weights[-1] / 2)]
+    strictness = np.interp(peaks, (_UNSURE_PEAK, _SURE_PEAK), (_STRICTEST, 1))
+    is_dark_enough = darknesses >= np.minimum(faintest * strictness, 1) * usual
+    is_sure = peaks > _SURE_PEAK
+    is_large_enough = sizes >= _SMALLEST_UNSURE * sizes[is_sure].min() if is_sure.any() else True
+    return list(compress(glyphs, is_dark_enough & is_large_enough))

@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
+from workbench.algorithms.copies.links import linked
 from workbench.core.page import Lattice
 from workbench.scan.box_forms import lattice_of_boxes
 from workbench.scan.rules import LEAST_CHANCE, Rule, traced, united
@@ -17,6 +18,7 @@ _NARROWEST_OPEN_CELL = 9
 _FEWEST_CELLS = 60  # that the rules of the smallest table cover, each way
 _NARROW_STRIP = 0.4  # of the usual gap between rules
 _LEAST_MET = 0.5  # a rule of a table meets this share of those that run the other way
+_LEAST_DRAWN = 0.3  # of the rules that cross a row or a column of a table
 _CUT = 0.2  # a wall cuts a glyph if this share of the glyph lies beyond it
 _MOST_CUT = 0.2  # where more of the glyphs are cut, the rules are just squared paper
 
@@ -39,12 +41,17 @@ def find_lattices(
         return []
     centres = (bounds[:, :2] + bounds[:, 2:]) / 2 / cell_side
     lattices = []
-    for rows, columns in _crossing_sets(level, upright):
-        rows, columns = _trimmed(rows, columns)
-        if rows and columns:
-            closed_rows = _with_open_sides(_undoubled(rows, centres), columns, centres)
-            turned = centres[:, ::-1]
-            closed_columns = _with_open_sides(_undoubled(columns, turned), rows, turned)
+    for crossing in _crossing_sets(level, upright):
+        rows, columns = _trimmed(*crossing)
+        if not (rows and columns):
+            continue
+        for some_rows, some_columns in product(_in_runs(rows, columns), _in_runs(columns, rows)):
+            closed_rows = _undoubled(some_rows, centres)
+            closed_columns = _undoubled(some_columns, centres[:, ::-1])
+            if len(some_rows) == len(rows):
+                closed_rows = _with_open_sides(closed_rows, some_columns, centres)
+            if len(some_columns) == len(columns):
+                closed_columns = _with_open_sides(closed_columns, some_rows, centres[:, ::-1])
             lattices.append(Lattice(_corners(closed_rows, closed_columns) * cell_side))
     tables = [lattice for lattice in lattices if math.prod(lattice.shape) > 1]
     tables += lattice_of_boxes([lattice for lattice in lattices if lattice.shape == (1, 1)])
@@ -73,13 +80,8 @@ def _meetings(rows: Rules, columns: Rules) -> np.ndarray:
 
 
 def _crossing_sets(level: Rules, upright: Rules) -> list[tuple[Rules, Rules]]:
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
     rows, columns = np.nonzero(_meetings(level, upright))
-    count = len(level) + len(upright)
-    links = coo_array((np.ones(len(rows)), (rows, columns + len(level))), (count, count))
-    _, numbers = connected_components(links, directed=False)
+    numbers = linked(len(level) + len(upright), rows, columns + len(level))
     of_level, of_upright = np.split(numbers, [len(level)])
     sets = []
     for number in np.unique(of_level[rows]):
@@ -121,6 +123,15 @@ def _trimmed(rows: Rules, columns: Rules) -> tuple[Rules, Rules]:
             del columns[of_columns.argmin()]
             meetings = np.delete(meetings, of_columns.argmin(), 1)
     return rows, columns
+
+
+def _in_runs(rules: Rules, crossing: Rules) -> list[Rules]:
+    """Parted where the crossing rules were only bridged, as between two tables side by side."""
+    along = _corners(rules, crossing)[..., 1]
+    middles = (along[:-1] + along[1:]) / 2
+    drawn = np.mean([rule.is_drawn_at(points) for rule, points in zip(crossing, middles.T)], 0)
+    starts = np.flatnonzero(drawn < _LEAST_DRAWN) + 1
+    return [rules[start:stop] for start, stop in pairwise([0, *starts.tolist(), len(rules)])]
 
 
 def _undoubled(rules: Rules, centres: np.ndarray) -> Rules:

@@ -48,6 +48,10 @@ class Rule:
     def _slope(self) -> float:
         return (self._curve(self.stop) - self._curve(self.start)) / self.length
 
+    def is_drawn_at(self, along: np.ndarray) -> np.ndarray:
+        """As against bridged."""
+        return np.searchsorted(self.along, along - 1) < np.searchsorted(self.along, along + 1)
+
     def at(self, along: np.ndarray | float) -> np.ndarray:
         """Past its ends, it goes straight on."""
         within = np.clip(along, self.start, self.stop)
