@@ -9,8 +9,8 @@ from workbench.algorithms.copies.links import root_of
 from workbench.algorithms.jit import kernel
 from workbench.scan.glyphs import Found
 
-_BEST_SIZE = 28  # pixels of text
-_SIZE_TOLERANCE = 1.1  # in the log of the size
+_BEST_SIZE = 30  # pixels of text
+_SIZE_TOLERANCE = 2.0  # in the log of the size
 _SAME_PLACE = 0.5  # two boxes that share this much of the smaller claim the same ink
 
 

@@ -49,6 +49,12 @@ class Found:
         return left, top, right, bottom
 
 
+def crisp(ink: np.ndarray) -> np.ndarray:
+    """Where the network is unsure, its ink is pale. Squaring keeps that from closing small gaps."""
+    shares = ink / np.float32(max(ink.max(initial=0), 1))
+    return (255 * shares * shares).astype(np.uint8)
+
+
 def glyphs_in(
     sight: Sight, grey: np.ndarray, corner: tuple[int, int], scale: float, least_peak: float
 ) -> list[tuple[tuple[int, int], Found]]:

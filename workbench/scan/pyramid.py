@@ -16,7 +16,8 @@ _OVERLAP = 48  # pixels that a tile sees of the next; a glyph on its edge must f
 _BORDER = 8  # pixels of plain paper round the page
 _SEEN_WHOLE = 700_000  # pixels; a larger level is looked at only where text is small
 _MOST_DOUBLED = 4_000_000  # pixels of a page that may be enlarged
-_SMALL_TEXT_CELLS = 8  # so much small text calls for a closer look; it is about one glyph's
+_SURELY_SMALL = 0.7
+_SMALL_TEXT_CELLS = 4  # so much small text calls for a closer look; it is about one glyph's
 
 
 class Tile(NamedTuple):
@@ -132,7 +133,7 @@ class Pyramid:
         looked = [(level, tile) for level in levels for tile in level.tiles]
         _look_at(looked)
         for number in range(self.first_whole - 1, self.closest - 1, -1):
-            is_small = self.level(number + 1).plane(lambda sight: sight.small, SORT_STEP) > 0.5
+            is_small = self.level(number + 1).plane(lambda sight: sight.small, SORT_STEP) > _SURELY_SMALL
             if is_small.sum() < _SMALL_TEXT_CELLS:
                 break
             level = self.level(number)

@@ -12,7 +12,7 @@ from workbench.algorithms.ink import cropped
 from workbench.core.page import NO_INK, Box, Lattice, Mark, ScanSettings, enclosing
 from workbench.scan.boxed import ink_in
 from workbench.scan.finder import find
-from workbench.scan.glyphs import Found
+from workbench.scan.glyphs import Found, crisp
 from workbench.scan.lattices import find_lattices
 from workbench.scan.layout import are_full, ordered, slope_of_text
 from workbench.scan.pyramid import Level, Pyramid
@@ -97,7 +97,7 @@ class Surface:
 
     def _straightened(self, ink: np.ndarray) -> np.ndarray:
         framed = np.zeros((ink.shape[0] + 4, ink.shape[1] + 4), np.uint8)
-        framed[2:-2, 2:-2] = ink
+        framed[2:-2, 2:-2] = crisp(ink)
         if abs(self.slope) < _LEAST_TURN:
             return framed
         turn = np.degrees(self.slope)

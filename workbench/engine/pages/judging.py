@@ -16,8 +16,10 @@ _FIRST_SIGN = len(SORTS) - len(SIGNS)
 _SLASH = SORTS.index("/")
 # A page's hand may be unlike all of the references', so a high cost says little of the script.
 _SAY_OF_THE_COST = (0.5, 3)  # the least and the most that it multiplies the odds by
-_SAME_SCRIPT_ODDS = 60  # that a glyph of the references' script is of one of their classes
+_SAME_SCRIPT_ODDS = 200  # that a glyph of the references' script is of one of their classes
 _FAVOUR_OVER_SIGNS = 1.2
+_PLAIN_SLASH = 0.93
+_TALL_SLASH = 1.06  # times its neighbours
 _BEST_FITTING = 100
 _HOPELESS = 0.05
 _RARE_SORT = 1e-4  # the least that any sort counts as usual for a class
@@ -99,11 +101,22 @@ def _sorts(marks: Sequence[Mark]) -> np.ndarray:
     """[mark, sort], as the finder saw them and as their words allow."""
     sorts = sorts_of_marks(marks)
     for number in np.flatnonzero(sorts[:, _SLASH] > 0.5).tolist():
-        begins_a_word = number == 0 or not _in_one_word(marks[number - 1], marks[number])
-        goes_on = number + 1 < len(marks) and _in_one_word(marks[number], marks[number + 1])
-        if begins_a_word and goes_on:  # no number begins with a slash, but many with a stroke
+        if not _may_be_a_slash(marks, number, sorts[number, _SLASH]):
             sorts[number] = ANY_SCRIPT
     return sorts
+
+
+def _may_be_a_slash(marks: Sequence[Mark], number: int, chance: float) -> bool:
+    """A leaning stroke is more often a glyph. A slash stands between two, and a written one is tall."""
+    mark = marks[number]
+    near = marks[max(number - 1, 0) : number + 2]
+    neighbours = [other for other in near if other is not mark and _in_one_word(other, mark)]
+    if not neighbours:
+        return chance > _PLAIN_SLASH
+    if len(neighbours) == 1:
+        return False
+    is_tall = mark.box[3] > _TALL_SLASH * max(other.box[3] for other in neighbours)
+    return is_tall or chance > _PLAIN_SLASH
 
 
 def _in_one_word(first: Mark, second: Mark) -> bool:
