@@ -21,15 +21,18 @@ from workbench.algorithms.parallel import parallel_map
 from workbench.core.dataset import Dataset
 from workbench.core.samples import stack
 from workbench.core.spec import Normalise
-from workbench.io.datasets.packing import write_npz
 from workbench.io.datasets.fonts import bundled_families
+from workbench.io.datasets.packing import write_npz
 from workbench.scan.glyphs import crisp
 from workbench.scan.network import look
 
 COPIES_OF_A_STYLE = 240
 # Forms whose loops and gaps a broad pen closes. The finder does not need them.
 CLOGGED = {
-    "0": ["40,4 66,8 78,50 62,94 30,96 16,70", "46,2 20,30 24,80 54,92 78,55 68,10 46,2 | 10,94 50,96 92,92"],
+    "0": [
+        "40,4 66,8 78,50 62,94 30,96 16,70",
+        "46,2 20,30 24,80 54,92 78,55 68,10 46,2 | 10,94 50,96 92,92",
+    ],
     "1": ["10,100 38,62 62,14 58,2 48,24 44,50", "30,100 48,56 60,10 52,2 42,30 46,56 40,100"],
     "2": [
         "38,46 16,34 26,6 58,2 72,30 50,72 22,98 12,88 34,78 58,92 82,98",
@@ -96,7 +99,9 @@ def main(data: Path) -> None:
         if families[family]["type class"] in _PLAIN_TYPE:
             for _ in range(BLURRED_LOOKS):
                 height = int(rng.integers(16, 26))
-                shots.append((number, (height, height * rng.uniform(0.07, 0.135), rng.uniform(0.9, 1.2))))
+                shots.append(
+                    (number, (height, height * rng.uniform(0.07, 0.135), rng.uniform(0.9, 1.2)))
+                )
 
     def shot(seed: int) -> tuple[np.ndarray, str, str]:
         number, conditions = shots[seed]

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 import workbench as wb
+from scripts.compose_pages import compose
 
 FOLDER = Path(__file__).parents[1] / "docs" / "images"
 
@@ -56,6 +57,9 @@ def main() -> None:
     session.opener.use_reader_defaults()
     answer(window, "Discard")
     click(window.switch.buttons["Scan"])
+    settle(window)
+    table = compose(wb.load_dataset("mnist"), ("form", "shadow", "desk"), seed=4, rows=5)[0]
+    session.loader.load_pixels(table, "form.jpg")
     settle(window)
     session.scans.step(10)
     save("scan")

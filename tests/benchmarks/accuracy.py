@@ -10,7 +10,7 @@ def main():
     mnist = wb.load_dataset("mnist")
     for preset, lengths in (
         ("contour-dtw", (64, 256, None)),
-        ("elastic", (32, 128, 512)),
+        ("elastic", (32, 64, 512)),
         ("tangent", (32, 128, 512)),
     ):
         wb.evaluate(mnist, preset, limit=1)

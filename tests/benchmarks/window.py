@@ -117,6 +117,7 @@ def stalls(window, folder):
             session.labelling.teach("x"),
         ),
         "open a 12-megapixel form": lambda: session.opener.open([folder / "photo.jpg"]),
+        "open another": lambda: session.opener.open([folder / "photo.jpg"]),
         "label its 600 cells": lambda: session.labelling.label_in_sequence("0123456789", True),
         "open a 50-page PDF": lambda: session.opener.open([folder / "pages.pdf"]),
         "save the project": lambda: save_as(window, folder / "p.gwb"),

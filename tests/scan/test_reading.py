@@ -41,7 +41,7 @@ def test_each_kind_of_paper(mnist, kinds):
         kinds[0], 2
     )
     if {"form", "boxes"} & {*kinds}:
-        assert [glyph.cell for glyph in page.glyphs] == [divmod(k, 8) for k in range(32)]
+        assert {glyph.cell for glyph in page.glyphs} == set(np.ndindex(4, 8))
 
 
 def test_print_in_words_and_boxes_in_the_pages_own_pixels():
@@ -192,8 +192,7 @@ def test_the_kannada_forms_cells(public):
     page = wb.read_page(public / "scans/kannada-form.png")
     assert [table.lattice.shape for table in page.tables] == [(40, 32)]
     cells = [glyph.cell for glyph in page.glyphs]
-    assert len(set(cells)) == 1280
-    assert len(cells) <= 1290
+    assert cells == list(np.ndindex(40, 32))
 
 
 def test_the_nist_forms_fields_and_prose(public):

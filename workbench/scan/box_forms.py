@@ -13,11 +13,12 @@ _SIZE_TOLERANCE = 0.3  # in the log of a side
 _COLUMN_TOLERANCE = 0.6  # of a box's width, from one row to the next
 
 
-def lattice_of_boxes(boxes: Sequence[Lattice]) -> list[Lattice]:
-    """One, if boxes of one size stand in even rows and columns; otherwise none."""
+def lattice_of_boxes(strips: Sequence[Lattice]) -> list[Lattice]:
+    """One, if the cells of these single rows are of one size and stand in even rows and columns."""
+    boxes = [strip.corners[:, k : k + 2] for strip in strips for k in range(strip.shape[1])]
     if len(boxes) < _FEWEST_BOXES:
         return []
-    corners = np.array([box.corners for box in boxes])
+    corners = np.array(boxes)
     bounds = np.hstack([corners[:, 0, 0], corners[:, 1, 1]])
     sides = np.log(np.abs(bounds[:, 2:] - bounds[:, :2]) + 1)
     usual = np.median(sides, 0)

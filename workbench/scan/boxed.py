@@ -13,7 +13,9 @@ _MOST_OF_THE_INK = 0.6
 _CLEAR_CENTRE = 0.3
 
 
-def ink_in(pyramid: Pyramid, box: Box) -> tuple[np.ndarray, tuple[float, ...]]:
+def ink_in(
+    pyramid: Pyramid, box: Box, trust_the_box: bool = True
+) -> tuple[np.ndarray, tuple[float, ...]]:
     """The box's ink without what reaches in from neighbours, and its sorts if it is one glyph."""
     level = pyramid.level_for(max(box[2:]), _BOX_ON_ITS_LEVEL)
     left, top, wide, tall = (length * level.scale for length in box)
@@ -26,6 +28,8 @@ def ink_in(pyramid: Pyramid, box: Box) -> tuple[np.ndarray, tuple[float, ...]]:
     ink = sight.ink[rows, columns]
     if not ink.size:
         return NO_INK, ()
+    if not trust_the_box:  # it may hold anything or nothing
+        return ink, ()
     if ink.max() < INK_LEVEL:  # the network sees no glyph here, but a person does
         return ink_of(level.shown(tile)[rows, columns], light_ink=False), ()
     across, down = sight.offsets[:, rows // PLANE_STEP, columns // PLANE_STEP]

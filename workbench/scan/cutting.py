@@ -26,7 +26,7 @@ def split_box(surface: Surface, box: Box, read: Read | None) -> list[Mark]:
         x, y, wide, tall = box
         halves = ((x, y, max(1, wide // 2), tall), (x + wide // 2, y, wide - wide // 2, tall))
         return [surface.mark_in(half) for half in halves]
-    pairs = [[_piece(surface, box, ink * side) for side in (left, ~left)] for left, _ in cuts]
+    pairs = [[surface.mark_round(box, ink * side) for side in (left, ~left)] for left, _ in cuts]
     costs = _COST_OF_CUT_INK * np.array([through for _, through in cuts])
     if read:
         confidences = np.array([[piece.confidence for piece in pair] for pair in read(pairs)])
@@ -49,14 +49,3 @@ def _cuts(ink: np.ndarray) -> list[tuple[np.ndarray, float]]:
             if _LEAST_PIECE < share < 1 - _LEAST_PIECE:
                 cuts.append((beyond < 0, is_ink[np.abs(beyond) < 0.5].sum() / len(ink)))
     return cuts
-
-
-def _piece(surface: Surface, box: Box, ink: np.ndarray) -> Mark:
-    """`ink` covers the whole of `box`."""
-    rows, columns = np.nonzero(ink >= INK_LEVEL)
-    across, down = np.divide(box[2:], ink.shape[::-1])
-    left = box[0] + round(columns.min() * across)
-    top = box[1] + round(rows.min() * down)
-    wide = max(round((np.ptp(columns) + 1) * across), 1)
-    tall = max(round((np.ptp(rows) + 1) * down), 1)
-    return surface.mark_with((left, top, wide, tall), ink)

@@ -13,9 +13,11 @@ _LEAST_INK = 16  # paler ink is none
 _PEAK_REACH = 0.14  # of the text's size: a centre is the highest point this far round
 _VOTE_REACH = 0.45  # of the text's size: ink that points further from any centre belongs to none
 _STRAY_REACH = 1.0  # of the text's size: such ink is held against a glyph this far away
-_EVEN_PEAK = 0.36  # at this height, a peak is a glyph as often as not
+_EVEN_PEAK = 0.42  # at this height, a peak is a glyph as often as not
 _PEAK_SOFTNESS = 0.07
 _TELLING_STRAY = 0.4
+_STOUT = 0.5
+_BLOT_CHANCE = 0.3
 _ADOPTED_CELLS = 10  # how far along a stroke a glyph takes ink that has no owner
 _NOBODY = -1
 
@@ -38,7 +40,16 @@ class Found:
     def whole(self) -> float:
         """The chance that it is one whole glyph. Ink that nothing accounts for lowers it."""
         is_there = 1 / (1 + np.exp((_EVEN_PEAK - self.peak) / _PEAK_SOFTNESS))
-        return float(is_there * np.exp(-((self.stray / _TELLING_STRAY) ** 2)))
+        is_accounted_for = np.exp(-((self.stray / _TELLING_STRAY) ** 2))
+        return float(is_there * is_accounted_for * (_BLOT_CHANCE if self._is_blot else 1))
+
+    @property
+    def _is_blot(self) -> bool:
+        """Whether it is solid, and too stout for a stroke or a point."""
+        tall, wide = self.ink.shape
+        is_stout = min(tall, wide) > _STOUT * max(self.size, tall, wide)
+        middle = self.ink[tall // 4 : tall - tall // 4, wide // 4 : wide - wide // 4]
+        return is_stout and bool(middle.min() >= INK_LEVEL)
 
     @property
     def bounds(self) -> tuple[float, float, float, float]:

@@ -1,6 +1,5 @@
 """Ruled tables: rules that cross each other, as a lattice of corners."""
 
-import math
 from collections.abc import Sequence
 from itertools import pairwise, product
 
@@ -53,8 +52,10 @@ def find_lattices(
             if len(some_columns) == len(columns):
                 closed_columns = _with_open_sides(closed_columns, some_rows, centres[:, ::-1])
             lattices.append(Lattice(_corners(closed_rows, closed_columns) * cell_side))
-    tables = [lattice for lattice in lattices if math.prod(lattice.shape) > 1]
-    tables += lattice_of_boxes([lattice for lattice in lattices if lattice.shape == (1, 1)])
+    strips = [lattice for lattice in lattices if lattice.shape[0] == 1]
+    tables = [lattice for lattice in lattices if lattice.shape[0] > 1]
+    tables += lattice_of_boxes(strips) or [strip for strip in strips if strip.shape[1] > 1]
+    tables = [table for table in tables if table.shape[1] > 0]
     respected = [lattice for lattice in tables if _is_respected(lattice, bounds)]
     return sorted(respected, key=lambda lattice: lattice.box[1::-1])
 

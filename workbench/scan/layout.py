@@ -17,7 +17,9 @@ _SIGN_REACH = 1.5  # of a glyph's height: a sign this near to it is on its line
 # A gap is a space if it is wider than a share of the text's height, and than a multiple of the
 # line's usual gap if that is loose. Where even the usual gap is wide, each glyph is a word.
 _PRINTED_SPACE = 0.4
-_WRITTEN_SPACE = 0.62
+_SPACE_BY_A_LETTER = 0.32  # letters are set closer than digits and points
+_WRITTEN_SPACE = 0.75
+_ROUND_A_WRITTEN_SIGN = 1.5  # times the space; a hand leaves room for a point
 _SPACE_IN_GAPS = 2
 _TIGHTLY_SET = 0.28
 _SPACED_OUT = 0.6
@@ -187,6 +189,12 @@ def _in_words(
     if _TIGHTLY_SET * height < usual < _SPACED_OUT * height:
         space = max(space, _SPACE_IN_GAPS * usual)
     is_spaced = gaps > space
+    if is_printed and usual <= _TIGHTLY_SET * height:
+        is_letter = sorts[line, SCRIPTS.index("letter")] > 0.5
+        is_spaced |= (is_letter[:-1] | is_letter[1:]) & (gaps > _SPACE_BY_A_LETTER * height)
+    elif not is_printed:
+        is_beside_a_sign = ~(is_full[:-1] & is_full[1:])
+        is_spaced &= ~is_beside_a_sign | (gaps > _ROUND_A_WRITTEN_SIGN * space)
     for place, number in enumerate(line[1:].tolist()):
         if marks[number].spaced is not None:
             is_spaced[place] = marks[number].spaced

@@ -2,23 +2,24 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from PIL import Image
 
-from workbench.algorithms.ink import cropped
+from workbench.algorithms.ink import cropped, ink_of
 from workbench.core.page import NO_INK, Box, Lattice, Mark, ScanSettings, enclosing
 from workbench.scan.boxed import ink_in
 from workbench.scan.finder import find
-from workbench.scan.glyphs import Found, crisp
+from workbench.scan.glyphs import INK_LEVEL, Found, crisp
 from workbench.scan.lattices import find_lattices
 from workbench.scan.layout import are_full, ordered, slope_of_text
 from workbench.scan.pyramid import Level, Pyramid
-from workbench.scan.sorts import PLANE_STEP
-from workbench.scan.tidying import dust_among, pieces_in_cells
+from workbench.scan.sorts import PLANE_STEP, SORTS
+from workbench.scan.tidying import dust_among, gaps_in_forms, pieces_in_cells, stacked_signs
 
+_COLON = SORTS.index(":")
 _LEAST_TURN = 0.05  # radians; a glyph on a flatter line is left as it is
 _SMALLEST_RULED_TEXT = 10  # pixels; smaller text may have cells too small for that level
 
@@ -70,15 +71,43 @@ class Surface:
 
     def marks(self) -> list[Mark]:
         """What was found, unread and in reading order."""
-        marks = self.in_order(
-            list({mark.box: mark for mark in map(self._mark_of, self.found)}.values())
-        )
-        pieces = pieces_in_cells(marks)
-        gone = {*dust_among(marks), *(mark for some in pieces for mark in some)}
-        if not gone:
+        if self.pyramid.is_a_drawing and not any(glyph.whole > 0.5 for glyph in self.found):
+            return self._whole_drawing()
+        distinct = {mark.box: mark for mark in map(self._mark_of, self.found)}
+        marks = self.in_order(list(distinct.values()))
+        for pieces_among in (stacked_signs, pieces_in_cells):
+            pieces = pieces_among(marks)
+            joined = [self._joined(some) for some in pieces]
+            marks = self._exchanged(marks, {mark for some in pieces for mark in some}, joined)
+        marks = self._exchanged(marks, set(dust_among(marks)), [])
+        return self._exchanged(marks, set(), self._overlooked(marks))
+
+    def _whole_drawing(self) -> list[Mark]:
+        """It is like nothing that the network knows, so all its ink is taken for one glyph."""
+        grey = self.pyramid.level(0).grey
+        ink = ink_of(grey, light_ink=False)
+        if ink.max() < INK_LEVEL:
+            return []
+        return [replace(self.mark_round((0, 0, *grey.shape[::-1]), ink), whole=0.5)]
+
+    def _exchanged(self, marks: list[Mark], gone: set[Mark], added: list[Mark]) -> list[Mark]:
+        if not (gone or added):
             return marks
-        joined = [self.mark_in(enclosing([mark.box for mark in some])) for some in pieces]
-        return self.in_order([mark for mark in marks if mark not in gone] + joined)
+        return self.in_order([mark for mark in marks if mark not in gone] + added)
+
+    def _joined(self, pieces: list[Mark]) -> Mark:
+        mark = self.mark_in(enclosing([piece.box for piece in pieces]))
+        colons = [piece for piece in pieces if piece.sorts and piece.sorts[_COLON] > 0.5]
+        return replace(mark, sorts=colons[0].sorts) if colons and len(pieces) == 2 else mark
+
+    def _overlooked(self, marks: list[Mark]) -> list[Mark]:
+        """In a form's gaps, the network may see a glyph's ink and yet no centre."""
+        found = []
+        for box in gaps_in_forms(marks, self.lattices):
+            ink, _ = ink_in(self.pyramid, box, trust_the_box=False)
+            if np.count_nonzero(ink >= INK_LEVEL) >= max(ink.shape) / 2:
+                found.append(replace(self.mark_round(box, ink), whole=0.5))
+        return found
 
     def in_order(
         self, marks: Sequence[Mark], lattices: Sequence[Lattice] | None = None
@@ -105,9 +134,19 @@ class Surface:
 
     def mark_in(self, box: Box) -> Mark:
         """For a box that is known to hold one whole glyph."""
-        return self.mark_with(box, *ink_in(self.pyramid, box))
+        return self._mark_with(box, *ink_in(self.pyramid, box))
 
-    def mark_with(self, box: Box, ink: np.ndarray, sorts: tuple[float, ...] = ()) -> Mark:
+    def mark_round(self, box: Box, ink: np.ndarray) -> Mark:
+        """With its box drawn in round the ink, which covers the whole of `box`."""
+        rows, columns = np.nonzero(ink >= INK_LEVEL)
+        across, down = np.divide(box[2:], ink.shape[::-1])
+        left = box[0] + round(columns.min() * across)
+        top = box[1] + round(rows.min() * down)
+        wide = max(round((np.ptp(columns) + 1) * across), 1)
+        tall = max(round((np.ptp(rows) + 1) * down), 1)
+        return self._mark_with((left, top, wide, tall), ink)
+
+    def _mark_with(self, box: Box, ink: np.ndarray, sorts: tuple[float, ...] = ()) -> Mark:
         ink = cropped(ink)
         return Mark(box, self._straightened(ink) if ink.size else NO_INK, sorts=sorts)
 

@@ -2,14 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import groupby
 
-from workbench.core.page import Mark, words_of
-from workbench.scan.layout import bounds_of
+import numpy as np
+
+from workbench.core.page import Box, Lattice, Mark, words_of
+from workbench.scan.layout import are_full, bounds_of, sorts_of_marks
 from workbench.scan.sorts import SORTS
 
 _POINTS = [SORTS.index(point) for point in ".,:"]
+_STACKED = 0.6  # of the narrower one's width
+_FEW_EMPTY = 0.05
 _MOSTLY_SINGLE = 0.7  # a form has one glyph in this share of its written cells
-_TOUCHING = 0.06  # of the taller one's height
+_TOUCHING = 0.25  # of the taller one's height
 
 
 def dust_among(marks: Sequence[Mark]) -> list[Mark]:
@@ -19,7 +24,42 @@ def dust_among(marks: Sequence[Mark]) -> list[Mark]:
 
 
 def _is_point(mark: Mark) -> bool:
-    return sum(mark.sorts[sort] for sort in _POINTS) > 0.5
+    return bool(mark.sorts) and sum(mark.sorts[sort] for sort in _POINTS) > 0.5
+
+
+def stacked_signs(marks: Sequence[Mark]) -> list[list[Mark]]:
+    """Points and bars above one another are one mark, such as a colon. The marks are in order."""
+    stacks = []
+    for _, line in groupby(marks, lambda mark: mark.line):
+        stack: list[Mark] = []
+        for mark in line:
+            if not (stack and _are_stacked(stack[-1], mark)):
+                stack = []
+                stacks.append(stack)
+            stack.append(mark)
+    return [stack for stack in stacks if len(stack) > 1]
+
+
+def _are_stacked(first: Mark, second: Mark) -> bool:
+    (left, _, wide, _), (other_left, _, other_wide, _) = first.box, second.box
+    shared = min(left + wide, other_left + other_wide) - max(left, other_left)
+    if shared <= _STACKED * min(wide, other_wide):
+        return False
+    is_full = are_full(sorts_of_marks([first, second]))
+    return not is_full.any() and (_is_point(first) or _is_point(second))
+
+
+def gaps_in_forms(marks: Sequence[Mark], lattices: Sequence[Lattice]) -> list[Box]:
+    """The insides of the few empty cells of a form that is otherwise full."""
+    written = {(mark.table, mark.cell) for mark in marks}
+    gaps = []
+    for number, lattice in enumerate(lattices):
+        cells = list(np.ndindex(lattice.shape))
+        empty = [cell for cell in cells if (number, cell) not in written]
+        if len(empty) <= _FEW_EMPTY * len(cells):
+            for x, y, wide, tall in (lattice.box_of(*cell) for cell in empty):
+                gaps.append((x + wide // 12, y + tall // 12, wide * 5 // 6, tall * 5 // 6))
+    return gaps
 
 
 def pieces_in_cells(marks: Sequence[Mark]) -> list[list[Mark]]:

@@ -25,12 +25,12 @@ _LARGE = 20_000  # references; so many are not searched for copies just to calib
 _FEWEST = 10
 _FEWEST_GROUPS = 5
 _FEWEST_STRANGERS = 40
-_LEAST_USUAL_COST = 0.35  # as a share of what ink of no class costs
+_LEAST_USUAL_COST = 0.28  # as a share of what ink of no class costs
 _SPECIMENS = 240  # references that the finder is shown
 _SUREST = 20  # log odds
 _MIXTURE_ROUNDS = 8
 # Where a set is too small to say otherwise: the weights of each of `_clues`.
-_PRIORS = {"fitting": np.array([1.5, 6.0, -5.0]), "right": np.array([0.0, 10.0, 0.0])}
+_PRIORS = {"fitting": np.array([1.5, 6.0, -5.0]), "right": np.array([0.5, 8.0, -3.0])}
 _PULL_OF_PRIORS = np.array([0.1, 0.01, 0.1])
 
 

@@ -14,11 +14,12 @@ from workbench.scan.sorts import ANY_SCRIPT, SCRIPTS, SIGNS, SORTS
 
 _FIRST_SIGN = len(SORTS) - len(SIGNS)
 _SLASH = SORTS.index("/")
+_PLUS = SORTS.index("+")
 # A page's hand may be unlike all of the references', so a high cost says little of the script.
 _SAY_OF_THE_COST = (0.5, 3)  # the least and the most that it multiplies the odds by
 _SAME_SCRIPT_ODDS = 200  # that a glyph of the references' script is of one of their classes
 _FAVOUR_OVER_SIGNS = 1.2
-_PLAIN_SLASH = 0.93
+_PLAIN_SIGN = 0.93
 _TALL_SLASH = 1.06  # times its neighbours
 _BEST_FITTING = 100
 _HOPELESS = 0.05
@@ -100,23 +101,24 @@ def unjudged(marks: Sequence[Mark]) -> list[Mark]:
 def _sorts(marks: Sequence[Mark]) -> np.ndarray:
     """[mark, sort], as the finder saw them and as their words allow."""
     sorts = sorts_of_marks(marks)
-    for number in np.flatnonzero(sorts[:, _SLASH] > 0.5).tolist():
-        if not _may_be_a_slash(marks, number, sorts[number, _SLASH]):
+    for number in np.flatnonzero(sorts[:, [_SLASH, _PLUS]].max(1) > 0.5).tolist():
+        if not _may_be_a_sign(marks, number, sorts[number]):
             sorts[number] = ANY_SCRIPT
     return sorts
 
 
-def _may_be_a_slash(marks: Sequence[Mark], number: int, chance: float) -> bool:
-    """A leaning stroke is more often a glyph. A slash stands between two, and a written one is tall."""
+def _may_be_a_sign(marks: Sequence[Mark], number: int, sorts: np.ndarray) -> bool:
+    """A stroke or a cross is often a glyph. A slash stands between two, and a written one is tall."""
     mark = marks[number]
     near = marks[max(number - 1, 0) : number + 2]
     neighbours = [other for other in near if other is not mark and _in_one_word(other, mark)]
+    is_plain = sorts.max() > _PLAIN_SIGN
     if not neighbours:
-        return chance > _PLAIN_SLASH
-    if len(neighbours) == 1:
-        return False
+        return is_plain
+    if sorts.argmax() == _PLUS:
+        return True
     is_tall = mark.box[3] > _TALL_SLASH * max(other.box[3] for other in neighbours)
-    return is_tall or chance > _PLAIN_SLASH
+    return len(neighbours) == 2 and (is_tall or is_plain)
 
 
 def _in_one_word(first: Mark, second: Mark) -> bool:
