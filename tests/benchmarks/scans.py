@@ -84,6 +84,21 @@ def score_amounts(name, truth, *options):
     )
 
 
+def by_own_references(folder, amounts, scratch):
+    """Half of the amounts are read by the boxes of some of the others."""
+    boxes = wb.load_dataset(folder)
+    files = list(amounts)
+    tested = {file: amounts[file] for file in files[270:]}
+    score_amounts("its second half", tested)
+    for count in (50, 270):
+        own = scratch / f"{count}.npz"
+        wb.save_dataset(
+            boxes.take(np.isin(boxes.groups, [file.name for file in files[:count]])), own
+        )
+        score_amounts(f"  by {count} of the first", tested, "--train", own)
+        score_amounts("  by those and `digits`", tested, "--train", "digits", "--train", own)
+
+
 def beside_rapidocr(scans, amounts):
     from rapidocr import RapidOCR
 
@@ -108,10 +123,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         made_up_pages(Path(scratch))
     scans = Path(os.environ["WORKBENCH_PUBLIC_DATA"]) / "scans"
-    train, test = (amounts_in(scans / "cheques" / part) for part in ("train", "test"))
+    train = amounts_in(scans / "cheques/train")
     score_amounts("cheques/train", train)
-    score_amounts("cheques/test", test)
-    own = ("--train", scans / "cheques/train")
-    score_amounts("cheques/test by cheques/train", test, *own)
-    score_amounts("cheques/test by both", test, "--train", "digits", *own)
+    with tempfile.TemporaryDirectory() as scratch:
+        by_own_references(scans / "cheques/train", train, Path(scratch))
     beside_rapidocr(scans, train)

@@ -221,7 +221,6 @@ def test_a_tiny_set_is_unsure_of_what_it_has_never_seen(mnist):
         train=([drawn(label, pen=pen) for label in "07" for pen in (6, 12)], list("0077"))
     )
     strangers = mnist.samples[:300][np.isin(mnist.labels[:300], (2, 3, 4, 5, 8))]
-    assert (
-        max(word.confidence for page in read_alone(reader, strangers) for word in page.words) < 0.8
-    )
+    confidences = [word.confidence for page in read_alone(reader, strangers) for word in page.words]
+    assert np.quantile(confidences, 0.98) < 0.6
     assert reader.read(255 - drawn("7", pen=9)).words[0].confidence > 0.8

@@ -5,7 +5,7 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageFilter
+from PIL import Image
 
 from workbench.algorithms.parallel import parallel_map
 from workbench.scan.network import Sight, look
@@ -17,8 +17,6 @@ _BORDER = 8  # pixels of plain paper round the page
 _SEEN_WHOLE = 700_000  # pixels; a larger level is looked at only where text is small
 _MOST_DOUBLED = 4_000_000  # pixels of a page that may be enlarged
 _BARE_PAPER = 0.85
-_HUGE = 150  # rows with ink
-_HAIRLINES = 4  # pixels of ink for each of them
 _SURELY_SMALL = 0.7
 _SMALL_TEXT_CELLS = 4  # so much small text calls for a closer look; it is about one glyph's
 
@@ -97,7 +95,7 @@ class Pyramid:
         self.shape = (grey.height, grey.width)
         counts = grey.histogram()
         self.is_a_drawing = max(counts) > _BARE_PAPER * sum(counts)  # on a screen, with much room
-        self._pictures = [_without_hairlines(grey, counts) if self.is_a_drawing else grey]
+        self._pictures = [grey]
         while _may_hold_large_text(self._pictures[-1]):
             self._pictures.append(self._pictures[-1].reduce(2))
         self._levels: dict[int, Level] = {}
@@ -154,16 +152,6 @@ class Pyramid:
 
 def _look_at(tiles: list[tuple[Level, Tile]]) -> None:
     parallel_map(lambda pair: pair[0].sight(pair[1]), tiles, "Finding the glyphs")
-
-
-def _without_hairlines(drawing: Image.Image, counts: list[int]) -> Image.Image:
-    """A huge glyph in a pen of one pixel would fade away on the level that suits it."""
-    ink = sum(counts) - max(counts)
-    if ink > _HAIRLINES * max(drawing.size):
-        return drawing
-    rows = np.flatnonzero((np.asarray(drawing) != np.argmax(counts)).any(1))
-    is_huge = len(rows) > _HUGE and ink < _HAIRLINES * len(rows)
-    return drawing.filter(ImageFilter.MinFilter(5)) if is_huge else drawing
 
 
 def _may_hold_large_text(picture: Image.Image) -> bool:

@@ -19,6 +19,7 @@ from workbench.scan.pyramid import Level, Pyramid
 from workbench.scan.sorts import PLANE_STEP, SORTS
 from workbench.scan.tidying import dust_among, gaps_in_forms, pieces_in_cells, stacked_signs
 
+_MUCH_LARGER = 1.4
 _COLON = SORTS.index(":")
 _LEAST_TURN = 0.05  # radians; a glyph on a flatter line is left as it is
 _SMALLEST_RULED_TEXT = 10  # pixels; smaller text may have cells too small for that level
@@ -73,6 +74,8 @@ class Surface:
         """What was found, unread and in reading order."""
         if self.pyramid.is_a_drawing and not any(glyph.whole > 0.5 for glyph in self.found):
             return self._whole_drawing()
+        if self.pyramid.is_a_drawing and len(self.found) == 1:
+            return [self._with_all_its_strokes(self._mark_of(self.found[0]))]
         distinct = {mark.box: mark for mark in map(self._mark_of, self.found)}
         marks = self.in_order(list(distinct.values()))
         for pieces_among in (stacked_signs, pieces_in_cells):
@@ -88,7 +91,23 @@ class Surface:
         ink = ink_of(grey, light_ink=False)
         if ink.max() < INK_LEVEL:
             return []
-        return [replace(self.mark_round((0, 0, *grey.shape[::-1]), ink), whole=0.5)]
+        return [replace(self.mark_round((0, 0, grey.shape[1], grey.shape[0]), ink), whole=0.5)]
+
+    def _with_all_its_strokes(self, mark: Mark) -> Mark:
+        """The network may take a perfectly straight hairline for a rule. A lone glyph has none."""
+        from skimage.measure import label
+
+        grey = self.pyramid.level(0).grey
+        ink = ink_of(grey, light_ink=False)
+        parts = label(ink >= INK_LEVEL)
+        x, y, wide, tall = mark.box
+        own = ink * np.isin(parts, parts[y : y + tall, x : x + wide]) * (parts > 0)
+        if not own.any():
+            return mark
+        grown = self.mark_round((0, 0, grey.shape[1], grey.shape[0]), own)
+        if grown.box[2] * grown.box[3] < _MUCH_LARGER * wide * tall or self.lattices:
+            return self.in_order([mark])[0]
+        return replace(grown, sorts=mark.sorts, whole=mark.whole)
 
     def _exchanged(self, marks: list[Mark], gone: set[Mark], added: list[Mark]) -> list[Mark]:
         if not (gone or added):
