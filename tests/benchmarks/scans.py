@@ -33,10 +33,12 @@ def digits(text):
 
 
 def peak_megabytes(*words):
-    process = subprocess.Popen(
-        list(map(str, words)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    """Through a small go-between, since a child's peak starts at its parent's size."""
+    go_between = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], capture_output=True); "
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    return os.wait4(process.pid, 0)[2].ru_maxrss / 1000
+    return int(run(sys.executable, "-c", go_between, *words)) / 1000
 
 
 def made_up_pages(folder):

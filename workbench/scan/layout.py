@@ -24,6 +24,7 @@ _SPACE_IN_GAPS = 2
 _TIGHTLY_SET = 0.28
 _SPACED_OUT = 0.6
 _NARROWEST_DIGIT = 0.5
+_EVEN_DIGITS = 0.03  # printed digits differ in height by no more than this, and a pixel
 _STEADY_BASELINE = 0.035  # neighbours in print stand at least this level
 
 
@@ -184,6 +185,9 @@ def _in_words(
     gaps = (left - margins)[1:] - np.maximum.accumulate(right + margins)[:-1]
     steps = np.abs(np.diff(bottom[measured]))
     is_printed = not len(steps) or _ranked(steps, 0.5) < _STEADY_BASELINE * height
+    of_digits = np.abs(np.diff((bottom - top)[is_digit]))
+    if len(of_digits) and _ranked(of_digits, 0.7) > _EVEN_DIGITS * height + 1:
+        is_printed = False
     space = (_PRINTED_SPACE if is_printed else _WRITTEN_SPACE) * height
     usual = _ranked(gaps, 0.4) if len(gaps) > 1 else 0
     if _TIGHTLY_SET * height < usual < _SPACED_OUT * height:
