@@ -10,9 +10,11 @@ from PIL import Image
 import workbench as wb
 from scripts.compose_pages import KINDS, compose
 from tests.helpers import drawn, run_cli, typeset
-from workbench.core.page import ScanSettings
+from workbench.core.page import NO_INK, Mark, ScanSettings
 from workbench.engine.pages.finding import Scan
 from workbench.scan.finder import find
+from workbench.scan.layout import ordered
+from workbench.scan.sorts import SORTS
 
 
 def edit_distance(truth, got, within=False):
@@ -131,6 +133,14 @@ def test_signs_and_points_in_a_font_that_the_finder_has_not_seen(size):
     page = wb.read_page(typeset([[number] for number in NUMBERS], size))
     assert page.lines == NUMBERS
     assert [word.text for word in page.words] == NUMBERS
+
+
+def test_a_point_of_a_typewriter_parts_no_number():
+    places = [0, 24, 57, 72, 96]
+    sorts = [tuple(float(sort == ("digit" if c != "." else c)) for sort in SORTS) for c in "17.43"]
+    boxes = [(x, 25, 5, 5) if x == 57 else (x, 0, 19, 30) for x in places]
+    marks = [Mark(box, NO_INK, sorts=its) for box, its in zip(boxes, sorts)]
+    assert {mark.word for mark in ordered(marks, [], 0)} == {0}
 
 
 def test_letters_are_question_marks_among_digits_and_digits_among_letters():

@@ -19,7 +19,7 @@ _SURE_PEAK = 0.75
 _SURE_GLYPHS = 3
 _UNSURE_PEAK = 0.4
 _STRICTEST = 2.3  # times `faintest`, for a glyph that is so unsure
-_SMALLEST_UNSURE = 0.4  # of the smallest sure glyph
+_SIZE_LEEWAY = 2.5  # times as small or as large as any sure glyph
 
 
 class Finding(NamedTuple):
@@ -83,6 +83,9 @@ def _like_the_writing(glyphs: list[Found], faintest: float) -> list[Found]:
     usual = darknesses[order][np.searchsorted(weights, weights[-1] / 2)]
     strictness = np.interp(peaks, (_UNSURE_PEAK, _SURE_PEAK), (_STRICTEST, 1))
     is_dark_enough = darknesses >= np.minimum(faintest * strictness, 1) * usual
-    is_sure = peaks > _SURE_PEAK
-    is_large_enough = sizes >= _SMALLEST_UNSURE * sizes[is_sure].min() if is_sure.any() else True
-    return list(compress(glyphs, is_dark_enough & is_large_enough))
+    sure_sizes = sizes[peaks > _SURE_PEAK]
+    if not len(sure_sizes):
+        return list(compress(glyphs, is_dark_enough))
+    is_large_enough = sizes >= sure_sizes.min() / _SIZE_LEEWAY
+    is_small_enough = sizes <= sure_sizes.max() * _SIZE_LEEWAY
+    return list(compress(glyphs, is_dark_enough & is_large_enough & is_small_enough))

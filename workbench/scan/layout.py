@@ -179,9 +179,11 @@ def _in_words(
     is_full = are_full(sorts[line])
     measured = is_full if is_full.any() else ~is_full
     height = _ranked((bottom - top)[measured], 0.75)  # that of digits and capitals
-    # A 1 is given as much room as any other digit.
+    # A 1 is given as much room as any other digit. So is a point between two, as on a typewriter.
     is_digit = sorts[line, SCRIPTS.index("digit")] > 0.5
-    margins = is_digit * np.maximum(_NARROWEST_DIGIT * height - (right - left), 0) / 2
+    has_room = is_digit.copy()
+    has_room[1:-1] |= ~is_full[1:-1] & is_digit[:-2] & is_digit[2:]
+    margins = has_room * np.maximum(_NARROWEST_DIGIT * height - (right - left), 0) / 2
     gaps = (left - margins)[1:] - np.maximum.accumulate(right + margins)[:-1]
     steps = np.abs(np.diff(bottom[measured]))
     is_printed = not len(steps) or _ranked(steps, 0.5) < _STEADY_BASELINE * height

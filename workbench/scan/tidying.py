@@ -12,6 +12,7 @@ from workbench.scan.sorts import SORTS
 
 _POINTS = [SORTS.index(point) for point in ".,:"]
 _STACKED = 0.6  # of the narrower one's width
+_ITALIC_LEAN = 0.25
 _FEW_EMPTY = 0.05
 _MOSTLY_SINGLE = 0.7  # a form has one glyph in this share of its written cells
 _TOUCHING = 0.25  # of the taller one's height
@@ -41,9 +42,10 @@ def stacked_signs(marks: Sequence[Mark]) -> list[list[Mark]]:
 
 
 def _are_stacked(first: Mark, second: Mark) -> bool:
-    (left, _, wide, _), (other_left, _, other_wide, _) = first.box, second.box
+    (left, top, wide, tall), (other_left, other_top, other_wide, other_tall) = first.box, second.box
     shared = min(left + wide, other_left + other_wide) - max(left, other_left)
-    if shared <= _STACKED * min(wide, other_wide):
+    rise = abs(top + tall / 2 - other_top - other_tall / 2)
+    if shared + _ITALIC_LEAN * rise <= _STACKED * min(wide, other_wide):
         return False
     is_full = are_full(sorts_of_marks([first, second]))
     return not is_full.any() and (_is_point(first) or _is_point(second))
