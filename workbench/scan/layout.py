@@ -24,8 +24,8 @@ _SPACE_IN_GAPS = 2
 _TIGHTLY_SET = 0.28
 _SPACED_OUT = 0.6
 _NARROWEST_DIGIT = 0.5
-_EVEN_DIGITS = 0.03  # printed digits differ in height by no more than this, and a pixel
-_STEADY_BASELINE = 0.035  # neighbours in print stand at least this level
+_EVEN_DIGITS = 0.06  # printed digits differ in height by no more than this, and a pixel
+_STEADY_BASELINE = 0.045  # neighbours in print stand this level, or within a pixel
 
 
 def bounds_of(marks: Sequence[Mark | LabelledBox]) -> np.ndarray:
@@ -186,7 +186,7 @@ def _in_words(
     margins = has_room * np.maximum(_NARROWEST_DIGIT * height - (right - left), 0) / 2
     gaps = (left - margins)[1:] - np.maximum.accumulate(right + margins)[:-1]
     steps = np.abs(np.diff(bottom[measured]))
-    is_printed = not len(steps) or _ranked(steps, 0.5) < _STEADY_BASELINE * height
+    is_printed = not len(steps) or _ranked(steps, 0.5) < max(_STEADY_BASELINE * height, 1.2)
     of_digits = np.abs(np.diff((bottom - top)[is_digit]))
     if len(of_digits) and _ranked(of_digits, 0.7) > _EVEN_DIGITS * height + 1:
         is_printed = False

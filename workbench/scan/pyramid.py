@@ -17,6 +17,7 @@ _BORDER = 8  # pixels of plain paper round the page
 _SEEN_WHOLE = 700_000  # pixels; a larger level is looked at only where text is small
 _MOST_DOUBLED = 4_000_000  # pixels of a page that may be enlarged
 _BARE_PAPER = 0.85
+_LARGEST_DRAWING = 2_000_000  # pixels
 _SURELY_SMALL = 0.7
 _SMALL_TEXT_CELLS = 4  # so much small text calls for a closer look; it is about one glyph's
 
@@ -94,7 +95,8 @@ class Pyramid:
     def __init__(self, grey: Image.Image) -> None:
         self.shape = (grey.height, grey.width)
         counts = grey.histogram()
-        self.is_a_drawing = max(counts) > _BARE_PAPER * sum(counts)  # on a screen, with much room
+        is_mostly_bare = max(counts) > _BARE_PAPER * sum(counts)
+        self.is_a_drawing = is_mostly_bare and sum(counts) <= _LARGEST_DRAWING  # made on a screen
         self._pictures = [grey]
         while _may_hold_large_text(self._pictures[-1]):
             self._pictures.append(self._pictures[-1].reduce(2))
