@@ -10,6 +10,8 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 from python_calamine import load_workbook
 
+from scripts.pen_styles import pendigits
+
 _TURN = np.linspace(0, 2 * np.pi, 40)
 # Pen strokes in a unit square, as (x, y) with y downward.
 STROKES = {
@@ -63,14 +65,9 @@ def run_cli(*arguments, **options):
 
 def pen_trajectories(path):
     """(label, strokes) from a UNIPEN file, each scaled into the unit square with y downward."""
-    for segment in path.read_text().split(".SEGMENT")[1:]:
-        strokes = [
-            np.array(part.split(".")[0].split(), float).reshape(-1, 2) * (1, -1)
-            for part in segment.split(".PEN_DOWN")[1:]
-        ]
-        points = np.concatenate(strokes)
-        low, extent = points.min(0), np.ptp(points, axis=0).max()
-        yield segment.split('"')[1], [(stroke - low) / extent for stroke in strokes if len(stroke)]
+    for label, strokes in pendigits(path):
+        extent = np.concatenate(strokes).max()
+        yield label, [stroke / extent for stroke in strokes if len(stroke)]
 
 
 def manual_blocks(language):

@@ -61,13 +61,13 @@ def moved(box: Box, matrix: np.ndarray) -> Box:
 def true_boxes_on(page: ScanPage) -> list[LabelledBox]:
     """Where they lie on the page as it is turned and cropped."""
     on_page = [LabelledBox(moved(box, page.matrix), label) for box, label in page.truth or ()]
-    return [true for true in on_page if _holds((0, 0, *page.size), true.box)]
+    return [true for true in on_page if _is_on(page, true.box)]
 
 
-def _holds(outer: Box, inner: Box) -> bool:
-    """Whether the inner box's middle lies in the outer."""
-    middle = (inner[0] + inner[2] / 2, inner[1] + inner[3] / 2)
-    return all(outer[k] <= middle[k] <= outer[k] + outer[k + 2] for k in (0, 1))
+def _is_on(page: ScanPage, box: Box) -> bool:
+    """Whether the box's middle lies on the page."""
+    x, y, wide, tall = box
+    return 0 <= x + wide / 2 <= page.size[0] and 0 <= y + tall / 2 <= page.size[1]
 
 
 def with_labels_of(old: ScanPage, new: ScanPage, surface: Surface) -> ScanPage:
@@ -80,14 +80,14 @@ def with_labels_of(old: ScanPage, new: ScanPage, surface: Surface) -> ScanPage:
             continue
         box = moved(mark.box, to_new)
         if not mark.ink.any():  # it was only typed
-            if _holds((0, 0, *new.size), box):
+            if _is_on(new, box):
                 marks.append(replace(mark, box=box))
             continue
         centre = np.add(box[:2], np.divide(box[2:], 2))
         holders = np.flatnonzero(((bounds[:, :2] <= centre) & (centre <= bounds[:, 2:])).all(1))
         if len(holders) and not marks[holders[0]].claimed:
             marks[holders[0]] = marks[holders[0]].claimed_as(mark)
-        elif _holds((0, 0, *new.size), box):  # unless it was cropped away
+        elif _is_on(new, box):  # unless it was cropped away
             marks.append(surface.mark_in(box).claimed_as(mark))
     distinct = {mark.box: mark for mark in marks}
     return replace(new, marks=tuple(surface.in_order(list(distinct.values()))))

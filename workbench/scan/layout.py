@@ -185,11 +185,7 @@ def _in_words(
     has_room[1:-1] |= ~is_full[1:-1] & is_digit[:-2] & is_digit[2:]
     margins = has_room * np.maximum(_NARROWEST_DIGIT * height - (right - left), 0) / 2
     gaps = (left - margins)[1:] - np.maximum.accumulate(right + margins)[:-1]
-    steps = np.abs(np.diff(bottom[measured]))
-    is_printed = not len(steps) or _ranked(steps, 0.5) < max(_STEADY_BASELINE * height, 1.2)
-    of_digits = np.abs(np.diff((bottom - top)[is_digit]))
-    if len(of_digits) and _ranked(of_digits, 0.7) > _EVEN_DIGITS * height + 1:
-        is_printed = False
+    is_printed = _is_printed(bottom[measured], (bottom - top)[is_digit], height)
     space = (_PRINTED_SPACE if is_printed else _WRITTEN_SPACE) * height
     usual = _ranked(gaps, 0.4) if len(gaps) > 1 else 0
     if _TIGHTLY_SET * height < usual < _SPACED_OUT * height:
@@ -205,6 +201,15 @@ def _in_words(
         if marks[number].spaced is not None:
             is_spaced[place] = marks[number].spaced
     return np.split(line, np.flatnonzero(is_spaced) + 1)
+
+
+def _is_printed(bottoms: np.ndarray, digit_heights: np.ndarray, height: float) -> bool:
+    """Whether a line's glyphs stand as level, and its digits are as even, as only type is."""
+    steps = np.abs(np.diff(bottoms))
+    if len(steps) and _ranked(steps, 0.5) >= max(_STEADY_BASELINE * height, 1.2):
+        return False
+    differences = np.abs(np.diff(digit_heights))
+    return not len(differences) or _ranked(differences, 0.7) <= _EVEN_DIGITS * height + 1
 
 
 def _ranked(values: np.ndarray, share: float) -> float:

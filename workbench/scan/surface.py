@@ -8,9 +8,10 @@ from functools import cached_property
 import numpy as np
 from PIL import Image
 
-from workbench.algorithms.ink import cropped, ink_of
+from workbench.algorithms.ink import cropped
 from workbench.core.page import NO_INK, Box, Lattice, Mark, ScanSettings, enclosing
 from workbench.scan.boxed import ink_in
+from workbench.scan.drawings import drawn_ink, strokes_through
 from workbench.scan.finder import find
 from workbench.scan.glyphs import INK_LEVEL, Found, crisp
 from workbench.scan.lattices import find_lattices
@@ -30,6 +31,11 @@ class Surface:
     pyramid: Pyramid
     found: list[Found]
     settings: ScanSettings
+
+    @property
+    def _page_box(self) -> Box:
+        tall, wide = self.pyramid.shape
+        return 0, 0, wide, tall
 
     @cached_property
     def _full_glyphs(self) -> list[Found]:
@@ -87,24 +93,18 @@ class Surface:
 
     def _whole_drawing(self) -> list[Mark]:
         """It is like nothing that the network knows, so all its ink is taken for one glyph."""
-        grey = self.pyramid.level(0).grey
-        ink = ink_of(grey, light_ink=False)
+        ink = drawn_ink(self.pyramid)
         if ink.max() < INK_LEVEL:
             return []
-        return [replace(self.mark_round((0, 0, grey.shape[1], grey.shape[0]), ink), whole=0.5)]
+        return [replace(self.mark_round(self._page_box, ink), whole=0.5)]
 
     def _with_all_its_strokes(self, mark: Mark) -> Mark:
         """The network may take a perfectly straight hairline for a rule. A lone glyph has none."""
-        from skimage.measure import label
-
-        grey = self.pyramid.level(0).grey
-        ink = ink_of(grey, light_ink=False)
-        parts = label(ink >= INK_LEVEL)
-        x, y, wide, tall = mark.box
-        own = ink * np.isin(parts, parts[y : y + tall, x : x + wide]) * (parts > 0)
+        own = strokes_through(drawn_ink(self.pyramid), mark.box)
         if not own.any():
             return mark
-        grown = self.mark_round((0, 0, grey.shape[1], grey.shape[0]), own)
+        grown = self.mark_round(self._page_box, own)
+        _, _, wide, tall = mark.box
         if grown.box[2] * grown.box[3] < _MUCH_LARGER * wide * tall or self.lattices:
             return self.in_order([mark])[0]
         return replace(grown, sorts=mark.sorts, whole=mark.whole)
