@@ -1,4 +1,4 @@
-"""Render the references that `digits` adds to MNIST: print, and pen styles that MNIST lacks.
+"""Render the references that `digits` adds to MNIST: print, pen styles, and thin digits made bolder.
 
     python -m scripts.render_reading_styles DATA
 
@@ -16,7 +16,7 @@ from scipy.ndimage import gaussian_filter
 import workbench as wb
 from scripts import pen_styles
 from workbench.algorithms.ink import cropped, resized
-from workbench.algorithms.normalise import normalise_all
+from workbench.algorithms.normalise import normalise_all, stroke_width
 from workbench.algorithms.parallel import parallel_map
 from workbench.core.dataset import Dataset
 from workbench.core.samples import stack
@@ -50,6 +50,7 @@ CLOGGED = {
 # Of each photograph of the printed digits: their height and the blur in pixels, and their narrowing.
 LOOKS = [(40, 0.5, 1), (30, 0.8, 0.72), (26, 1.4, 1.1), (20, 1.3, 1)]
 BLURRED_LOOKS = 24  # of plain type alone, since little else is legible then
+THIN_DIGITS = 12_000  # of MNIST's training part
 _PLAIN_TYPE = ("sans serif", "transitional")
 _TARGET = Path(__file__).parents[1] / "resources" / "reading" / "styles.npz"
 _CANVAS = 260
@@ -84,6 +85,15 @@ def photographed(glyph: np.ndarray, conditions: tuple[int, float, float], seed: 
     return crisp(look(photo.astype(np.uint8)).ink)
 
 
+def thin_digits() -> list[tuple[np.ndarray, str, str]]:
+    """MNIST's thinnest. A page's glyphs have their pen evened, which closes gaps that these keep."""
+    mnist = wb.load_dataset("mnist")
+    numbers = np.flatnonzero(~mnist.test)
+    widths = [stroke_width(mnist.samples[number] > 127) for number in numbers]
+    thinnest = np.sort(numbers[np.argsort(widths, kind="stable")[:THIN_DIGITS]])
+    return [(mnist.samples[number], mnist.label(number), "") for number in thinnest]
+
+
 def main(data: Path) -> None:
     rng = np.random.default_rng(0)
     rows = []
@@ -109,6 +119,7 @@ def main(data: Path) -> None:
         return ink, printed.label(number), printed.groups[number]
 
     rows += parallel_map(shot, range(len(shots)))
+    rows += thin_digits()
     pictures, labels, groups = zip(*rows)
     framed = normalise_all(stack([cropped(ink) for ink in pictures]), Normalise(pen="even"))
     write_npz(Dataset.of(framed, labels, name="styles", groups=groups), _TARGET)

@@ -16,8 +16,9 @@ import numpy as np
 import torch
 from torch.utils.data import DataLoader, Dataset
 
-from scripts.finder.examples import SHAPE, Example, made_up
-from scripts.finder.model import Network, Shipped, losses
+from scripts.finder.examples import Example, made_up
+from scripts.finder.export import export
+from scripts.finder.model import Network, losses
 from scripts.finder.stock import Stock, gathered
 
 SEED = 0
@@ -26,7 +27,7 @@ BATCH = 8
 LEARNING_RATE = 3e-3
 _STEPS_PER_CHECKPOINT = 500
 _TARGET = Path(__file__).parents[2] / "resources" / "reading" / "finder.onnx"
-_OUTPUTS = ["ink", "centres", "offsets", "rules", "sorts", "sizes", "small"]
+_PICTURES_FOR_RANGES = 200
 
 
 class Examples(Dataset):
@@ -78,22 +79,6 @@ def train(stock: Stock, checkpoint: Path, steps: int) -> Network:
     return network
 
 
-def export(network: Network, target: Path) -> None:
-    shipped = Shipped(network.to(memory_format=torch.contiguous_format)).eval()
-    free = torch.export.Dim.DYNAMIC
-    program = torch.onnx.export(
-        shipped,
-        (torch.zeros(SHAPE, dtype=torch.uint8),),
-        input_names=["grey"],
-        output_names=_OUTPUTS,
-        dynamic_shapes=[(free, free)],
-        opset_version=18,
-    )
-    for node in program.model.graph:
-        node.metadata_props.clear()  # they hold the paths of these files
-    program.save(target)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -103,7 +88,9 @@ def main() -> None:
     options.work.mkdir(parents=True, exist_ok=True)
     torch.set_num_threads(1)  # the other core makes up the pages
     stock = stock_in(options.work, options.data)
-    export(train(stock, options.work / "checkpoint.pt", options.steps), _TARGET)
+    network = train(stock, options.work / "checkpoint.pt", options.steps)
+    generators = (np.random.default_rng([SEED + 1, k]) for k in range(_PICTURES_FOR_RANGES))
+    export(network, (made_up(stock, rng).grey for rng in generators), _TARGET)
 
 
 if __name__ == "__main__":

@@ -129,4 +129,7 @@ if __name__ == "__main__":
     score_amounts("cheques/train", train)
     with tempfile.TemporaryDirectory() as scratch:
         by_own_references(scans / "cheques/train", train, Path(scratch))
+    unseen = amounts_in(scans / "cheques/test")
+    score_amounts("cheques/test", unseen)
+    score_amounts("  by cheques/train", unseen, "--train", scans / "cheques/train")
     beside_rapidocr(scans, train)

@@ -43,7 +43,7 @@ def test_each_kind_of_paper(mnist, kinds):
         kinds[0], 2
     )
     if {"form", "boxes"} & {*kinds}:
-        assert {glyph.cell for glyph in page.glyphs} == set(np.ndindex(4, 8))
+        assert [glyph.cell for glyph in page.glyphs] == list(np.ndindex(4, 8))
 
 
 def test_print_in_words_and_boxes_in_the_pages_own_pixels():

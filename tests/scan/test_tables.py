@@ -35,11 +35,11 @@ def photographed(page, seed):
     return photo.astype(np.uint8)
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_a_ruled_table_keeps_its_empty_cells_under_perspective_curl_and_blur(seed):
-    (cells,) = np.array(tables(photographed(typeset(CELLS, 36, ruled=True), seed)))
-    assert np.char.str_len(cells).tolist() == np.char.str_len(CELLS).tolist()
-    assert (cells != CELLS).sum() <= 1
+def test_a_ruled_table_keeps_its_empty_cells_under_perspective_curl_and_blur():
+    photos = [photographed(typeset(CELLS, 36, ruled=True), seed) for seed in range(6)]
+    read = np.array([cells for photo in photos for cells in tables(photo)])
+    assert np.char.str_len(read).tolist() == [np.char.str_len(CELLS).tolist()] * 6
+    assert np.mean(read == CELLS) > 0.95
 
 
 def test_several_tables_on_a_page_with_text_between():

@@ -48,3 +48,5 @@ def main() -> None:
     except MemoryError:
         complain("There is not enough memory for this")
         sys.exit(1)
+    finally:
+        gc.freeze()  # Python would search all that was imported for garbage as it exits

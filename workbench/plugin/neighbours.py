@@ -22,7 +22,7 @@ _REMEMBERED = 100_000  # distances
 _KEPT = 32  # neighbours that an exhaustive search keeps, so that a rival class is usually seen
 _CLOSE_CALL = 0.05  # a class that the winner leads by less than this is searched more widely
 _MOST_RIVALS = 3  # such classes, with the winner; each gets a shortlist of its own
-_OWN_COST = 0.8  # an own reference is taken to be this much nearer than a bundled one
+_OWN_COST = 0.7  # an own reference is taken to be this much nearer than a bundled one
 _TILE = 4096  # references measured at once, where all of them are
 
 

@@ -18,7 +18,13 @@ from workbench.scan.lattices import find_lattices
 from workbench.scan.layout import are_full, ordered, slope_of_text
 from workbench.scan.pyramid import Level, Pyramid
 from workbench.scan.sorts import PLANE_STEP, SORTS
-from workbench.scan.tidying import dust_among, gaps_in_forms, pieces_in_cells, stacked_signs
+from workbench.scan.tidying import (
+    dust_among,
+    gaps_in_forms,
+    pieces_in_cells,
+    scraps_of_walls,
+    stacked_signs,
+)
 
 _MUCH_LARGER = 1.4
 _COLON = SORTS.index(":")
@@ -84,6 +90,7 @@ class Surface:
             return [self._with_all_its_strokes(self._mark_of(self.found[0]))]
         distinct = {mark.box: mark for mark in map(self._mark_of, self.found)}
         marks = self.in_order(list(distinct.values()))
+        marks = self._exchanged(marks, set(scraps_of_walls(marks, self.lattices)), [])
         for pieces_among in (stacked_signs, pieces_in_cells):
             pieces = pieces_among(marks)
             joined = [self._joined(some) for some in pieces]

@@ -15,6 +15,7 @@ _STACKED = 0.6  # of the narrower one's width
 _ITALIC_LEAN = 0.25
 _FEW_EMPTY = 0.05
 _MOSTLY_SINGLE = 0.7  # a form has one glyph in this share of its written cells
+_WALL = 0.2  # of a cell's shorter side
 _TOUCHING = 0.25  # of the taller one's height
 
 
@@ -66,16 +67,40 @@ def gaps_in_forms(marks: Sequence[Mark], lattices: Sequence[Lattice]) -> list[Bo
 
 def pieces_in_cells(marks: Sequence[Mark]) -> list[list[Mark]]:
     """In a form with a glyph to a cell, marks that touch are one glyph of an unfamiliar script."""
+    return [cell for cell in _crowded_cells(marks) if _all_touch(cell)]
+
+
+def scraps_of_walls(marks: Sequence[Mark], lattices: Sequence[Lattice]) -> list[Mark]:
+    """In such a form, a slim mark on the side of a written cell is a piece of that side."""
+    scraps = []
+    for cell in _crowded_cells(marks):
+        on_a_wall = [mark for mark in cell if _is_on_a_wall(mark, lattices)]
+        if len(on_a_wall) < len(cell):
+            scraps += on_a_wall
+    return scraps
+
+
+def _is_on_a_wall(mark: Mark, lattices: Sequence[Lattice]) -> bool:
+    assert mark.table is not None and mark.cell is not None
+    left, _, wide, tall = lattices[mark.table].box_of(*mark.cell)
+    start = mark.box[0] - left
+    stop = start + mark.box[2]
+    wall = _WALL * min(wide, tall)
+    return stop <= wall or start >= wide - wall
+
+
+def _crowded_cells(marks: Sequence[Mark]) -> list[list[Mark]]:
+    """The marks of each cell that has several, in tables where most cells have one."""
     tables: dict[int, dict[object, list[Mark]]] = defaultdict(lambda: defaultdict(list))
     for mark in marks:
         if mark.table is not None:
             tables[mark.table][mark.cell].append(mark)
-    pieces = []
+    found = []
     for cells in tables.values():
         crowded = [cell for cell in cells.values() if len(cell) > 1]
         if len(crowded) <= (1 - _MOSTLY_SINGLE) * len(cells):
-            pieces += [cell for cell in crowded if _all_touch(cell)]
-    return pieces
+            found += crowded
+    return found
 
 
 def _all_touch(marks: list[Mark]) -> bool:

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from workbench.algorithms.parallel import parallel_map
+from workbench.algorithms.parallel import ahead
 from workbench.core.document import ScanPage
 from workbench.core.page import LabelledBox, Mark, PageReading, file_and_page
 from workbench.engine.evaluation.experiment import Experiment
@@ -93,10 +92,7 @@ def new_page(
     name: str, scan: np.ndarray, boxing: Boxing = with_marks_found
 ) -> tuple[ScanPage, PreparedPage]:
     blank = ScanPage(name, b"", (scan.shape[1], scan.shape[0]))
+    png = ahead(map(to_png, [scan]))  # it is encoded while the finder works
     ready = _prepared_from(blank, scan)
-    side_by_side: list[Callable[[], Any]] = [
-        lambda: boxing(blank, ready.surface),
-        lambda: to_png(scan),
-    ]
-    page, png = parallel_map(lambda task: task(), side_by_side)
-    return replace(page, png=png), ready
+    page = boxing(blank, ready.surface)
+    return replace(page, png=next(png)), ready

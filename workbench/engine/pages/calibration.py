@@ -28,6 +28,8 @@ _FEWEST_STRANGERS = 40
 _LEAST_USUAL_COST = 0.28  # as a share of what ink of no class costs
 _SPECIMENS = 240  # references that the finder is shown
 _SUREST = 20  # log odds
+# A page's hand is further from the references than they are from each other.
+_TRUST_ON_PAGES = 0.7  # times the log odds that a reading is right
 _MIXTURE_ROUNDS = 8
 # Where a set is too small to say otherwise: the weights of each of `_clues`.
 _PRIORS = {"fitting": np.array([1.5, 6.0, -5.0]), "right": np.array([0.5, 8.0, -3.0])}
@@ -47,7 +49,8 @@ class Calibration:
 
     def chance_of_right(self, readings: np.ndarray) -> np.ndarray:
         """For glyphs of the alphabet."""
-        return 0.5 + 0.5 * np.tanh(_clues(readings, self.usual_costs) @ self.right / 2)
+        log_odds = _TRUST_ON_PAGES * _clues(readings, self.usual_costs) @ self.right
+        return 0.5 + 0.5 * np.tanh(log_odds / 2)
 
 
 def calibration_of(experiment: Experiment) -> Calibration:
