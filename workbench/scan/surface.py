@@ -24,6 +24,7 @@ from workbench.scan.tidying import (
     pieces_in_cells,
     scraps_of_walls,
     stacked_signs,
+    with_colon_named,
 )
 
 _MUCH_LARGER = 1.4
@@ -148,7 +149,8 @@ class Surface:
         top = min(max(top, 0), tall - 1)
         box = (left, top, max(min(right, wide) - left, 1), max(min(bottom, tall) - top, 1))
         ink = self._straightened(glyph.ink)
-        return Mark(box, ink, sorts=tuple(glyph.sorts.tolist()), whole=glyph.whole)
+        mark = Mark(box, ink, sorts=tuple(glyph.sorts.tolist()), whole=glyph.whole)
+        return with_colon_named(mark)
 
     def _straightened(self, ink: np.ndarray) -> np.ndarray:
         framed = np.zeros((ink.shape[0] + 4, ink.shape[1] + 4), np.uint8)

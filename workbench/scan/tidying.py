@@ -2,15 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 
 from workbench.core.page import Box, Lattice, Mark, words_of
+from workbench.scan.glyphs import INK_LEVEL
 from workbench.scan.layout import are_full, bounds_of, sorts_of_marks
 from workbench.scan.sorts import SORTS
 
 _POINTS = [SORTS.index(point) for point in ".,:"]
+_SMALL_SIGNS = [SORTS.index(sign) for sign in ".-:"]
+_SURELY_SMALL = 0.8
+_COLON_HEIGHT = 1.8  # times its width, at least
 _STACKED = 0.6  # of the narrower one's width
 _ITALIC_LEAN = 0.25
 _FEW_EMPTY = 0.05
@@ -27,6 +32,17 @@ def dust_among(marks: Sequence[Mark]) -> list[Mark]:
 
 def _is_point(mark: Mark) -> bool:
     return bool(mark.sorts) and sum(mark.sorts[sort] for sort in _POINTS) > 0.5
+
+
+def with_colon_named(mark: Mark) -> Mark:
+    """The network may box both dots of a colon, and yet call them a point."""
+    if not mark.sorts or sum(mark.sorts[sort] for sort in _SMALL_SIGNS) < _SURELY_SMALL:
+        return mark
+    _, _, wide, tall = mark.box
+    is_parted = not (mark.ink[len(mark.ink) // 2] >= INK_LEVEL).any()
+    if is_parted and tall > _COLON_HEIGHT * wide:
+        return replace(mark, sorts=tuple(float(sort == ":") for sort in SORTS))
+    return mark
 
 
 def stacked_signs(marks: Sequence[Mark]) -> list[list[Mark]]:
