@@ -5,6 +5,7 @@ from workbench_plugins.classifiers.elastic import Elastic
 from workbench_plugins.classifiers.knn import Knn
 from workbench_plugins.classifiers.lda import Lda
 from workbench_plugins.classifiers.mlp import Mlp
+from workbench_plugins.classifiers.network.classifier import OwnModel
 from workbench_plugins.classifiers.scikit import ScikitLearn
 from workbench_plugins.classifiers.tangent import Tangent
 from workbench_plugins.classifiers.template import Template
@@ -25,6 +26,7 @@ __all__ = [
     "Knn",
     "Lda",
     "Mlp",
+    "OwnModel",
     "PersistenceFeatures",
     "Pixels",
     "PlainSeries",

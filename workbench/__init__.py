@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         load_dataset,
         load_pipeline,
         save_dataset,
+        slices,
         sweep,
     )
     from workbench.engine.pages.api import page_reader, read_page
@@ -41,6 +42,7 @@ __all__ = [
     "save_dataset",
     "save_report",
     "show",
+    "slices",
     "sweep",
 ]
 

@@ -52,7 +52,7 @@ class LdaModel(Model):
 
     def score(self, queries: Queries) -> Scores:
         logits = (queries.features - self.fit["centre"]) @ self.fit["weights"] + self.fit["biases"]
-        return Scores.from_logits(logits, queries.allowed, "posterior")
+        return Scores.from_logits(logits, queries.allowed, "posterior probability")
 
     @cached_property
     def _scatter(self) -> tuple[np.ndarray, np.ndarray]:

@@ -34,6 +34,8 @@ _VARIANCE_FLOOR = 0.1  # square pixels; gives a line one pixel wide some spread
 
 def normalise_all(pictures: np.ndarray, settings: Normalise) -> np.ndarray:
     """Normalise pictures into one [picture, size, size] array. A blank picture stays blank."""
+    if settings.frame == "given":
+        return np.array([_as_given(picture, settings) for picture in pictures])
     size = _size(pictures[0], settings)
     framed = np.empty((len(pictures), size, size), np.uint8)
     ready = np.zeros(len(pictures), bool)  # which pictures need no framing
@@ -57,6 +59,8 @@ def normalisation_steps(picture: np.ndarray, settings: Normalise) -> Steps:
     """Each step's name and result. The last is what `normalise_all` gives."""
     size = _size(picture, settings)
     steps: Steps = [("Ink", picture)]
+    if settings.frame == "given":
+        return [*steps, ("As given", _as_given(picture, settings))]
     may_be_centred = settings.frame == "centre" and picture.shape == (size, size)
     if may_be_centred and _in_form(picture[None].copy())[0]:
         steps.append(("Already centred", picture))
@@ -68,6 +72,19 @@ def normalisation_steps(picture: np.ndarray, settings: Normalise) -> Steps:
         posed = _posed(latest[None].copy(), settings.deskew, settings.spread)[0]
         steps.append(("Deskewed" if settings.deskew else "Spread", posed))
     return steps
+
+
+def _as_given(picture: np.ndarray, settings: Normalise) -> np.ndarray:
+    """A picture of another shape than the set's, such as a drawing, is centred in that shape."""
+    rows, columns = settings.own_shape or picture.shape
+    if picture.shape == (rows, columns):
+        return picture
+    side = min(rows, columns)
+    top = (rows - side) // 2
+    left = (columns - side) // 2
+    framed = np.zeros((rows, columns), np.uint8)
+    framed[top : top + side, left : left + side] = _framed(picture, side, settings, [])
+    return framed
 
 
 def _size(picture: np.ndarray, settings: Normalise) -> int:

@@ -26,6 +26,9 @@ def audit(
     data: common.Data,
     pipeline: common.PipelineOption = None,
     settings: common.Settings = None,
+    model: common.Model = None,
+    predictions: common.Predictions = None,
+    class_order: common.ClassOrder = None,
     groups: common.Groups = "auto",
     seed: common.Seed = 0,
     as_json: common.Json = False,
@@ -35,7 +38,16 @@ def audit(
 
     with showing_progress():
         dataset = api.load_dataset(data, **layout)
-        found = api.audit(dataset, pipeline, settings=parsed(settings), groups=groups, seed=seed)
+        found = api.audit(
+            dataset,
+            pipeline,
+            settings=parsed(settings),
+            groups=groups,
+            seed=seed,
+            model=model,
+            predictions=predictions,
+            class_order=class_order,
+        )
     complain_of(list(dict.fromkeys([*dataset.notes, *found.notes])))
     if as_json:
         print_json(found.to_json())

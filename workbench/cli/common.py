@@ -22,13 +22,29 @@ app = typer.Typer(
 
 Data = Annotated[str, typer.Argument(metavar="DATA", help="A file, a folder or a bundled set.")]
 PipelineOption = Annotated[
-    str | None, typer.Option("--pipeline", metavar="P", help="A preset or a pipeline file.")
+    str | None,
+    typer.Option("--pipeline", metavar="P", help="A preset, a pipeline file or a model."),
 ]
 Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="STAGE.NAME=VALUE", help="Change a parameter.")
 ]
 Train = Annotated[
     str | None, typer.Option(metavar="DATA", help="The references; by default, `digits`.")
+]
+Model = Annotated[
+    Path | None, typer.Option(metavar="FILE.onnx", help="Run this model in place of a pipeline.")
+]
+Predictions = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Take another model's answers instead.")
+]
+ClassOrder = Annotated[
+    str | None,
+    typer.Option(metavar="natural|text|A,B,…", help="The order of scores that have no names."),
+]
+Test = Annotated[str | None, typer.Option(metavar="DATA", help="Test on this set.")]
+Validation = Annotated[bool, typer.Option("--validation", help="Leave the test part out.")]
+Where = Annotated[
+    str, typer.Option(metavar="EXPR", help="Score only samples that meet this SQL condition.")
 ]
 Folds = Annotated[int | None, typer.Option(help="Cross-validate with this many folds.")]
 Groups = Annotated[

@@ -40,6 +40,7 @@ def predict(
     train: common.Train = None,
     pipeline: common.PipelineOption = None,
     settings: common.Settings = None,
+    model: common.Model = None,
 ) -> None:
     """Predict a label for every sample of a set, as Kaggle takes them.
 
@@ -63,7 +64,7 @@ def predict(
         if not (found.has_ink or train):
             raise WorkbenchError(f"{data} holds {found.plural}; give labelled ones with --train")
         references = api.load_dataset(train, **of_train) if train else api.load_dataset(READER_DATA)
-        preset = pipeline or kind_named(references.kind).best_preset
+        preset = api.pipeline_or_model(pipeline, model) or kind_named(references.kind).best_preset
         experiment = api.experiment_of(references, preset, settings=parsed(settings))
         texts, failures = experiment.predict(dataset)
         write_predictions(texts, dataset.names, out)

@@ -1,4 +1,4 @@
-"""The command `evaluate`."""
+"""The commands `evaluate` and `slices`."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -18,9 +18,11 @@ from workbench.cli.common import (
 from workbench.cli.layout import LayoutOptions, with_layout_options
 
 if TYPE_CHECKING:
-    from workbench.core.result import Result
+    from workbench.core.dataset import Dataset
+    from workbench.core.result import Part, Result
 
 _WIDEST_MATRIX = 30
+_PAIRS = 10
 
 
 @app.command()
@@ -28,53 +30,136 @@ _WIDEST_MATRIX = 30
 def evaluate(
     layout: LayoutOptions,
     data: common.Data,
-    test: Annotated[str | None, typer.Option(metavar="DATA", help="Test on this set.")] = None,
+    test: common.Test = None,
     pipeline: common.PipelineOption = None,
     settings: common.Settings = None,
-    predictions: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Score another model's answers instead.")
-    ] = None,
-    class_order: Annotated[
-        str | None,
-        typer.Option(metavar="natural|text|A,B,…", help="The order of scores that have no names."),
-    ] = None,
+    model: common.Model = None,
+    predictions: common.Predictions = None,
+    class_order: common.ClassOrder = None,
     folds: common.Folds = None,
     groups: common.Groups = "auto",
     per_class: common.PerClass = None,
     limit: common.Limit = None,
     seed: common.Seed = 0,
-    validation: Annotated[
-        bool, typer.Option("--validation", help="Leave the test part out.")
-    ] = False,
+    validation: common.Validation = False,
+    where: common.Where = "",
+    by: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="Also score each value of this column.")
+    ] = None,
+    table: Annotated[
+        Path | None,
+        typer.Option(metavar="OUT.csv", help="Write a row for each sample, as CSV or Parquet."),
+    ] = None,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Also write a report.")
     ] = None,
+    notes: Annotated[str, typer.Option(metavar="TEXT", help="Your notes, for the report.")] = "",
     as_json: common.Json = False,
 ) -> None:
-    """Score a pipeline on a set's test part, or by cross-validation; or score predictions."""
+    """Score a pipeline on a set's test part, or by cross-validation; or a model, or predictions."""
     from workbench.engine import api
+    from workbench.io import sample_rows
 
     common.require_new(report, (".html", ".htm"))
+    inputs = (data, test, predictions, layout.get("labels"), layout.get("columns"))
+    common.require_new(table, sample_rows.SUFFIXES, *(str(name) for name in inputs if name))
     with showing_progress():
         dataset = api.load_dataset(data, test, **layout)
+        if by:
+            _require_column(dataset, by)
         result = api.evaluate(
             dataset, pipeline, settings=parsed(settings), folds=folds, groups=groups,
-            per_class=per_class, limit=limit, seed=seed, validation=validation,
-            predictions=predictions, class_order=class_order,
+            per_class=per_class, limit=limit, seed=seed, validation=validation, where=where,
+            model=model, predictions=predictions, class_order=class_order,
         )  # fmt: skip
-    complain_of(result.notes)
-    for index, reason in list(result.failures.items())[:10]:
-        complain(f"sample {index} counts as an error: {reason}")
+        parts = result.by(by) if by else []
+        if table:
+            sample_rows.write_rows(result.table, table)
+    _complain_about(result)
     if report:
         from workbench.gui.api import save_report
 
         common.draw_offscreen()
         with showing_progress():
-            save_report(result, report)
+            save_report(result, report, notes=notes)
     if as_json:
-        print_json(result.to_json())
-    else:
-        _print_result(result)
+        print_json(result.to_json() | ({"by": [part.to_json() for part in parts]} if by else {}))
+        return
+    _print_result(result)
+    if by:
+        _print_parts(by, parts)
+
+
+@app.command()
+@with_layout_options
+def slices(
+    layout: LayoutOptions,
+    data: common.Data,
+    test: common.Test = None,
+    pipeline: common.PipelineOption = None,
+    settings: common.Settings = None,
+    model: common.Model = None,
+    predictions: common.Predictions = None,
+    class_order: common.ClassOrder = None,
+    folds: common.Folds = None,
+    groups: common.Groups = "auto",
+    per_class: common.PerClass = None,
+    limit: common.Limit = None,
+    seed: common.Seed = 0,
+    validation: common.Validation = False,
+    where: common.Where = "",
+    as_json: common.Json = False,
+) -> None:
+    """Find the kinds of sample on which a pipeline, a model or predictions are much worse."""
+    from workbench.engine import api
+
+    with showing_progress():
+        result = api.evaluate(
+            data, pipeline, test=test, settings=parsed(settings), folds=folds, groups=groups,
+            per_class=per_class, limit=limit, seed=seed, validation=validation, where=where,
+            model=model, predictions=predictions, class_order=class_order, **layout,
+        )  # fmt: skip
+        found = api.slices(result)
+    _complain_about(result)
+    if as_json:
+        figures = {"accuracy": result.accuracy, "count": result.count}
+        print_json(figures | {"slices": [one.to_json() for one in found]})
+        return
+    print(f"{len(result.errors):,} errors in {result.count:,}.")
+    if not found:
+        print("No slice is worse beyond chance.")
+    for number, one in enumerate(found, 1):
+        print(f"\n{number}. {one.text}\n   {one.count:,} samples where {one.where}")
+
+
+def _require_column(dataset: "Dataset", name: str) -> None:
+    """Before the work, which may be long."""
+    from workbench.engine.samples.conditions import require_columns
+    from workbench.engine.samples.table import sample_table
+
+    require_columns(sample_table(dataset).frame, [name])
+
+
+def _complain_about(result: "Result") -> None:
+    complain_of(result.notes)
+    for index, reason in list(result.failures.items())[:10]:
+        complain(f"sample {index} counts as an error: {reason}")
+
+
+def _print_parts(column: str, parts: list["Part"]) -> None:
+    from workbench.figures.confusion import percent
+
+    rows = [
+        (
+            "(none)" if part.value is None else part.value,
+            f"{part.tested:,}",
+            percent(part.accuracy),
+            " to ".join(map(percent, part.interval)),
+        )
+        for part in parts
+    ]
+    print()
+    print_table([(column, "Tested", "Accuracy", "95 % interval"), *rows])
 
 
 def _print_result(result: "Result") -> None:
@@ -89,17 +174,22 @@ def _print_result(result: "Result") -> None:
     if result.random_accuracy is not None:
         claim = percent(result.random_accuracy, 2)
         print(f"A random split, which ignores what belongs together, would claim {claim}\n")
-    shown = slice(None) if len(result.labels) <= _WIDEST_MATRIX else slice(0)
-    rows = zip(result.labels, result.confusion.tolist(), result.recall, result.precision)
+    is_narrow = len(result.labels) <= _WIDEST_MATRIX
+    shown = slice(None) if is_narrow else slice(0)
+    matrix = result.confusion.tolist() if is_narrow else [[]] * len(result.labels)
+    rows = zip(result.labels, matrix, result.recall, result.precision)
     print_table(
         [
             ["true \\ read", *result.labels[shown], "recall", "precision"],
             *(
-                [label, *counts[shown], percent(recall), percent(precision)]
+                [label, *counts, percent(recall), percent(precision)]
                 for label, counts, recall, precision in rows
             ),
         ]
     )
+    if not is_narrow and (pairs := result.confused[:_PAIRS]):
+        print()
+        print_table([("true", "read as", "errors"), *pairs], left=(0, 1))
     if table := result.gate_table:
         print()
         print_table([table.columns, *(map(cell_text, row) for row in table.rows)])

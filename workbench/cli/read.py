@@ -15,6 +15,7 @@ from workbench.core.errors import WorkbenchError
 
 if TYPE_CHECKING:
     from workbench.core.page import PageReading
+    from workbench.engine.api import PipelineLike
     from workbench.engine.pages.finding import Scan
     from workbench.engine.pages.reader import PageReader
 
@@ -33,6 +34,7 @@ def read(
     layout: LayoutOptions,
     images: Annotated[list[Path], typer.Argument(metavar="IMAGE...")],
     pipeline: common.PipelineOption = None,
+    model: common.Model = None,
     train: Train = None,
     settings: common.Settings = None,
     out: Annotated[
@@ -43,6 +45,7 @@ def read(
 ) -> None:
     """Read the text and tables of pictures and PDFs. --set also takes scan.NAME=VALUE."""
     from workbench.core.progress import report
+    from workbench.engine.api import pipeline_or_model
     from workbench.engine.pages.api import parted_settings
     from workbench.engine.pages.finding import found_in_batches, scans_in
 
@@ -68,7 +71,9 @@ def read(
         if first:
             scanning, _ = parted_settings(parsed(settings))
             found = found_in_batches(chain(first, waiting), scanning, fail)  # while the model loads
-            pages = reader_of(pipeline, train, settings, layout).read_found(found)
+            pages = reader_of(
+                pipeline_or_model(pipeline, model), train, settings, layout
+            ).read_found(found)
         if as_json:
             pages = _printed_as_json(pages)
         elif not out:
@@ -82,7 +87,10 @@ def read(
 
 
 def reader_of(
-    pipeline: str | None, train: list[str] | None, settings: list[str] | None, layout: LayoutOptions
+    pipeline: "PipelineLike | None",
+    train: list[str] | None,
+    settings: list[str] | None,
+    layout: LayoutOptions,
 ) -> "PageReader":
     from workbench.engine.pages.api import page_reader, references_of
 

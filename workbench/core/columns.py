@@ -20,6 +20,9 @@ STANDARD_COLUMNS: dict[str, Any] = {
 OWN = "own"
 """Where a set has this column, it tells the user's samples from the bundled ones beside them."""
 
+TAG = "tag_"  # begins the name of a column that says which samples have one tag
+NOTE = "note"  # the column of the user's notes
+
 
 def column_of(name: str, values: Any, count: int) -> np.ndarray:
     """From a value for each sample, or one for all. Text is held as Python strings."""

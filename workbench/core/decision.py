@@ -116,14 +116,24 @@ class Decision:
 
     @cached_property
     def runner_up(self) -> np.ndarray:
-        """The second class, or UNREAD. One that the search never met is no runner-up."""
+        """The second class, or UNREAD."""
         if self.ranking.shape[1] < 2:
             return np.full(len(self.ranking), UNREAD)
-        second = self.ranking[:, 1]
-        competed = self.of_classes(self.merit, second) > -np.inf
+        return self.leaders(2)[:, 1]
+
+    def leaders(self, count: int) -> np.ndarray:
+        """[query, place]: up to so many of the best classes. One that the search never met is UNREAD."""
+        best = self.ranking[:, :count]
+        competed = np.take_along_axis(self.merit, best, 1) > -np.inf
         if self.scores.costs is not None:
-            competed &= np.isfinite(self.of_classes(self.scores.costs, second))
-        return np.where(competed, second, UNREAD)
+            competed[:, 1:] &= np.isfinite(np.take_along_axis(self.scores.costs, best[:, 1:], 1))
+        return np.where(competed, best, UNREAD)
+
+    @property
+    def score(self) -> np.ndarray:
+        """The winner's value; NaN where there is no winner."""
+        values = self.of_classes(np.asarray(self.scores.values), self.predicted)
+        return np.where(self.predicted == UNREAD, np.nan, values)
 
     @cached_property
     def margin(self) -> np.ndarray:

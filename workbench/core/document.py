@@ -1,6 +1,7 @@
 """The user's work as one value, which is what undo steps through and a project file holds."""
 
 import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -47,6 +48,15 @@ class Run:
 
 
 @dataclass(frozen=True, eq=False)
+class Embeddings:
+    """A vector for each of some samples, made by a model elsewhere."""
+
+    name: str
+    ids: np.ndarray = field(repr=False)
+    vectors: np.ndarray = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
 class Document:
     dataset: Dataset
     spec: PipelineSpec
@@ -56,6 +66,9 @@ class Document:
     audit: Audit | None = None
     sweep: Sweep | None = None
     ids_used: int = 0  # undo does not lower it, so an id is never given twice
+    filters: Mapping[str, str] = field(default_factory=dict)  # saved conditions, by their names
+    embeddings: Embeddings | None = None
+    notes: str = ""  # the user's, for the report
 
     @property
     def next_id(self) -> int:
@@ -75,6 +88,7 @@ class View:
     page: int = 0
     run: int | None = None
     compared: tuple[int, int] | None = None
+    condition: str = ""  # of the filter
 
 
 @dataclass(frozen=True, eq=False)

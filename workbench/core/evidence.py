@@ -87,6 +87,20 @@ class Contributions(Evidence):
 
 
 @dataclass(frozen=True)
+class Occlusion(Evidence):
+    """How much of the winner's lead over its rival goes when the ink round each pixel is erased.
+
+    `query` and `losses` are pictures of one shape. `winner` and `rival` name classes.
+    """
+
+    query: np.ndarray
+    losses: np.ndarray
+    lead: float  # in logits, with nothing erased
+    winner: str
+    rival: str
+
+
+@dataclass(frozen=True)
 class Projection(Evidence):
     """References and the query in a plane."""
 

@@ -1,4 +1,4 @@
-"""What audits and sweeps find."""
+"""What audits, slices and sweeps find."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -50,6 +50,35 @@ class Audit:
             "unreadable": [{"index": k, "reason": why} for k, why in self.unreadable.items()],
             "notes": list(self.notes),
         }
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Slice:
+    """Tested samples that a run read much worse than the rest."""
+
+    where: str  # an SQL condition on the sample table
+    words: str  # such as "7s with a stroke under 2 px"
+    count: int
+    accuracy: float
+    rest_accuracy: float  # of all the other tested samples
+    indices: np.ndarray  # positions in the data set
+
+    @property
+    def text(self) -> str:
+        ours, theirs = (_share(1 - right) for right in (self.accuracy, self.rest_accuracy))
+        return f"{self.words}: {ours} wrong, against {theirs}"
+
+    def to_json(self) -> dict[str, Any]:
+        """An entry of what `workbench slices --json` prints."""
+        figures = {name: getattr(self, name) for name in ("count", "accuracy", "rest_accuracy")}
+        return {"where": self.where, "text": self.text, **figures, "indices": self.indices.tolist()}
+
+    def __repr__(self) -> str:
+        return f"Slice({self.text}; {self.count:,} samples where {self.where})"
+
+
+def _share(share: float) -> str:
+    return f"{100 * share:.2g} %" if share < 0.1 else f"{100 * share:.0f} %"
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,7 @@ def evenly_spread(total: int, count: int) -> np.ndarray:
 
 @dataclass(frozen=True)
 class References:
-    """What a classifier learns from. Every class has at least one reference."""
+    """What a classifier learns from. If it `learns`, every class has at least one reference."""
 
     features: Features
     labels: np.ndarray  # indices into `classes`
@@ -178,12 +178,17 @@ class Model(ABC):
         """The nearest allowed references and their distances, if such distances decide."""
         return None
 
+    def embedded(self, features: Features) -> np.ndarray | None:
+        """[glyph, unit]: the vectors of its last hidden layer, if it has one."""
+        return None
+
 
 class Classifier(Plugin):
     """Learns a `Model` from labelled references."""
 
     stage = "classifier"
     takes: ClassVar[FeatureKind]  # one that takes vectors is given images too, flattened to 0..1
+    learns: ClassVar[bool] = True  # False if it was trained elsewhere, and so needs no folds
 
     @abstractmethod
     def fit(self, references: References) -> Model:

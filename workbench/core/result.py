@@ -1,18 +1,26 @@
 """What an evaluation found."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 import numpy as np
 
+from workbench.core.confusion import Cells
 from workbench.core.dataset import Dataset
 from workbench.core.decision import UNREAD, Decision
+from workbench.core.errors import WorkbenchError
 from workbench.core.evidence import Table
 from workbench.core.spec import PipelineSpec, Protocol
 from workbench.core.statistics import effective_count, wilson_interval
 
+if TYPE_CHECKING:
+    import polars as pl
+
 SplitKind = Literal["given", "random", "grouped"]
+LEADERS = 5
+PROBABILITY = "probability"  # scores whose meaning has this word can be checked for calibration
 
 READING = np.dtype(
     [
@@ -24,12 +32,15 @@ READING = np.dtype(
         ("cost", np.float64),  # distance to the winner's nearest reference, or NaN
         ("nearest", np.int64),  # that reference's position, or -1
         ("ungated", np.int64),  # what would have been predicted without the gate
+        ("score", np.float64),  # the winner's, or NaN
+        ("leaders", np.int32, LEADERS),  # the best classes in order; UNREAD where none competed
     ]
 )
 
 
 def blank_readings(count: int) -> np.ndarray:
-    return np.full(count, np.array((-1, -1, UNREAD, UNREAD, 0, np.nan, -1, UNREAD), READING))
+    blank = (-1, -1, UNREAD, UNREAD, 0, np.nan, -1, UNREAD, np.nan, [UNREAD] * LEADERS)
+    return np.full(count, np.array(blank, READING))
 
 
 def readings_of(decision: Decision, classes: np.ndarray, references: np.ndarray) -> np.ndarray:
@@ -44,9 +55,34 @@ def readings_of(decision: Decision, classes: np.ndarray, references: np.ndarray)
     readings["ungated"] = class_of[(decision.ungated or decision).predicted]
     readings["margin"] = decision.margin
     readings["cost"] = decision.cost
+    readings["score"] = decision.score
+    leaders = decision.leaders(LEADERS)
+    readings["leaders"][:, : leaders.shape[1]] = class_of[leaders]
     matched = decision.nearest >= 0
     readings["nearest"][matched] = references[decision.nearest[matched]]
     return readings
+
+
+class Part(NamedTuple):
+    """How well the samples that share a value were read."""
+
+    value: Any
+    tested: int
+    accuracy: float
+    interval: tuple[float, float]
+
+    def to_json(self) -> dict[str, Any]:
+        is_infinite = isinstance(self.value, float) and not np.isfinite(self.value)
+        value = str(self.value) if is_infinite else self.value
+        figures = {"count": self.tested, "accuracy": self.accuracy, "interval": list(self.interval)}
+        return {"value": value, **figures}
+
+
+class Tabulator(NamedTuple):
+    """The engine's part in a result's table, since only the engine can measure the samples."""
+
+    rows: Callable[["Result"], "pl.DataFrame"]
+    parts: Callable[["Result", str], list[Part]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -61,6 +97,12 @@ class Result:
         By class, in the order of `labels`.
     errors, predictions
         The positions of the misread samples; and what each tested sample was read as.
+    table : polars.DataFrame
+        A row for each tested sample, with its columns, its traits and what it was read as.
+    confused : list of (truth, predicted, count)
+        The errors by pair of classes, the commonest first.
+    top_k : list of float
+        How often the true class was the best, among the best two, and so on up to five.
     readings : structured ndarray
         A row for each tested sample. Its classes are places in `labels`.
     split : {"given", "random", "grouped"}
@@ -90,6 +132,10 @@ class Result:
     cautious_accuracy: float | None = None  # with possible copies kept together as well
     seconds: float = 0.0
     dataset: Dataset | None = None
+    name: str = ""  # of predictions that were made elsewhere
+    meaning: str = ""  # of the readings' scores, such as "probability"
+    scores: np.ndarray | None = None  # [reading, label], if they came with such predictions
+    tabulator: Tabulator | None = None
 
     @property
     def count(self) -> int:
@@ -134,10 +180,48 @@ class Result:
         """As text; empty for a sample that was not read."""
         return np.array([*self.labels, ""])[self.readings["predicted"]]
 
+    @cached_property
+    def sure_by(self) -> Literal["margin", "score"] | None:
+        """What tells how sure each reading was. None for imported labels that came alone."""
+        for name in ("margin", "score"):
+            values = self.readings[name][self.readings["predicted"] != UNREAD]
+            if len(values) and not np.isnan(values).any() and (self.spec or np.ptp(values) > 0):
+                return name
+        return None
+
+    def sureness(self, readings: np.ndarray) -> np.ndarray:
+        """Higher is surer. All are alike where nothing tells."""
+        if self.sure_by is None:
+            return np.zeros(len(readings))
+        return np.nan_to_num(readings[self.sure_by], nan=-np.inf)
+
     @property
-    def has_margins(self) -> bool:
-        """False for imported labels that came without scores."""
-        return not np.isnan(self.readings["margin"]).any()
+    def has_probabilities(self) -> bool:
+        return PROBABILITY in self.meaning and self.sure_by is not None
+
+    @property
+    def top_k(self) -> list[float]:
+        leaders = self.readings["leaders"]
+        ranked = int((leaders != UNREAD).any(0).sum())
+        is_true = leaders[:, :ranked] == self.readings["truth"][:, None]
+        return (is_true.sum(0).cumsum() / max(self.count, 1)).tolist()
+
+    @property
+    def _tabulator(self) -> Tabulator:
+        if self.tabulator is None:
+            raise WorkbenchError("Only a result of wb.evaluate has a table")
+        return self.tabulator
+
+    @cached_property
+    def table(self) -> "pl.DataFrame":
+        return self._tabulator.rows(self)
+
+    def by(self, column: str) -> list[Part]:
+        """The accuracy for each value of one of `table`'s columns, the most surely low first.
+
+        Amounts are taken in ranges, each with about a tenth of the set.
+        """
+        return self._tabulator.parts(self, column)
 
     @property
     def columns_read(self) -> np.ndarray:
@@ -146,11 +230,13 @@ class Result:
         return np.where(predicted == UNREAD, len(self.labels), predicted)
 
     @cached_property
+    def cells(self) -> Cells:
+        return Cells.counted(self.readings["truth"], self.columns_read)
+
+    @cached_property
     def counts(self) -> np.ndarray:
         """The confusion matrix with one more column, for the samples that were not read."""
-        rows = len(self.labels)
-        cells = self.readings["truth"] * (rows + 1) + self.columns_read
-        return np.bincount(cells, minlength=rows * (rows + 1)).reshape(rows, rows + 1)
+        return self.cells.dense(len(self.labels), len(self.labels) + 1)
 
     @property
     def confusion(self) -> np.ndarray:
@@ -158,12 +244,26 @@ class Result:
         return self.counts[:, :-1]
 
     @property
+    def confused(self) -> list[tuple[str, str, int]]:
+        pairs = self.cells.where(self.cells.reads < len(self.labels)).confused()
+        return [
+            (self.labels[truth], self.labels[read], count)
+            for truth, read, count in zip(*(numbers.tolist() for numbers in pairs))
+        ]
+
+    def tally(self, classes: np.ndarray) -> np.ndarray:
+        """How often each label is among these places in `labels`."""
+        return np.bincount(classes[classes != UNREAD], minlength=len(self.labels))
+
+    @property
     def precision(self) -> list[float | None]:
-        return _shares(self.confusion.diagonal(), self.confusion.sum(0))
+        right = self.tally(self.readings["truth"][self.correct])
+        return _shares(right, self.tally(self.readings["predicted"]))
 
     @property
     def recall(self) -> list[float | None]:
-        return _shares(self.confusion.diagonal(), self.counts.sum(1))
+        right = self.tally(self.readings["truth"][self.correct])
+        return _shares(right, self.tally(self.readings["truth"]))
 
     @property
     def gate_effect(self) -> tuple[int, int]:
@@ -179,12 +279,21 @@ class Result:
         return [] if self.groups is None else as_lists(self.groups)
 
     def rejection_curve(self, steps: int = 400) -> tuple[np.ndarray, np.ndarray]:
-        """The share rejected, least margin first, and the accuracy of the rest."""
-        surest_first = np.lexsort((self.readings["cost"], -self.readings["margin"]))
-        right_so_far = self.correct[surest_first].cumsum()
+        """The share rejected, the least sure first, and the accuracy of the rest.
+
+        Readings that are equally sure are rejected in equal part, whatever their order.
+        """
+        keys = np.stack([np.nan_to_num(self.readings["cost"]), -self.sureness(self.readings)])
+        surest_first = np.lexsort(keys)
+        ordered = keys[:, surest_first]
+        ties_end = np.append((ordered[:, 1:] != ordered[:, :-1]).any(0), True)
+        right_so_far = self.correct[surest_first].cumsum()[ties_end]
         half = max(1, self.count // 2)
         kept = np.unique(np.linspace(half, self.count, steps).astype(int))[::-1]
-        return 1 - kept / self.count, right_so_far[kept - 1] / kept
+        right = np.interp(
+            kept, np.append(0, np.flatnonzero(ties_end) + 1), np.append(0, right_so_far)
+        )
+        return 1 - kept / self.count, right / kept
 
     def troublemakers(self) -> tuple[np.ndarray, np.ndarray]:
         """The references that were nearest in an error, and how often, the worst first."""
@@ -200,6 +309,22 @@ class Result:
 
     def first(self, count: int) -> "Result":
         return replace(self, readings=self.readings[:count].copy())
+
+    def narrowed(self, kept: np.ndarray) -> "Result":
+        """The readings that a mask picks. Figures that were of all of them are dropped."""
+        if kept.all():
+            return self
+        readings = self.readings[kept]
+        unread = readings["index"][readings["predicted"] == UNREAD].tolist()
+        return replace(
+            self,
+            readings=readings,
+            scores=None if self.scores is None else self.scores[kept],
+            failures={index: self.failures[index] for index in unread if index in self.failures},
+            gate_table=None,
+            random_accuracy=None,
+            cautious_accuracy=None,
+        )
 
     def to_json(self) -> dict[str, Any]:
         """What `workbench evaluate --json` prints."""
@@ -218,6 +343,11 @@ class Result:
             "count": self.count,
             "labels": list(self.labels),
             "confusion": self.confusion.tolist(),
+            "confused": [
+                {"truth": truth, "predicted": predicted, "count": count}
+                for truth, predicted, count in self.confused
+            ],
+            "top_k": self.top_k,
             "split": self.split,
             "held_out": self.held_out,
             "random_accuracy": self.random_accuracy,
@@ -251,4 +381,4 @@ def as_lists(groups: np.ndarray) -> list[list[int]]:
 
 
 def _shares(parts: np.ndarray, wholes: np.ndarray) -> list[float | None]:
-    return [float(part / whole) if whole else None for part, whole in zip(parts, wholes)]
+    return [part / whole if whole else None for part, whole in zip(parts.tolist(), wholes.tolist())]

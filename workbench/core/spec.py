@@ -12,10 +12,11 @@ PIPELINE_STAGES = ("normalise", "representation", "gate", "classifier")
 class Normalise(Parameters):
     """How a picture is brought to a standard size and pose. Series pass unchanged."""
 
-    frame: Literal["centre", "stretch", "whole"] = parameter(
+    frame: Literal["centre", "stretch", "whole", "given"] = parameter(
         "centre",
         "Centre: fit the ink in 5/7 of the frame around its centre of mass, as MNIST does. "
-        "Stretch: fill the frame with the ink. Whole: scale the set's own pictures as they are.",
+        "Stretch: fill the frame with the ink. Whole: scale the set's own pictures as they are. "
+        "Given: leave them unchanged, even if they are oblong.",
     )
     size: int | None = parameter(
         28, "Side of the frame in pixels; none keeps the data set's own size.", 8, 256
@@ -98,5 +99,8 @@ class Protocol(Parameters):
     limit: int | None = parameter(None, "Test only this many samples, drawn by the seed.", 1)
     validation: bool = parameter(
         False, "Leave the set's own test part out, and cross-validate the rest."
+    )
+    where: str = parameter(
+        "", "Score only the samples for which this SQL condition holds. The references stay."
     )
     seed: int = parameter(0, "Decides the folds and every random draw.", 0, 2**31 - 1)

@@ -10,24 +10,25 @@ import numpy as np
 
 from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
-from workbench.core.findings import Audit, Point
+from workbench.core.findings import Audit, Point, Slice
 from workbench.core.fingerprints import digest
 from workbench.core.layout import Layout
 from workbench.core.result import Result
 from workbench.core.spec import PipelineSpec, Protocol
-from workbench.engine.analysis.audit import audit_dataset
+from workbench.engine.analysis.audit import audit_by_scores, audit_dataset
 from workbench.engine.analysis.comparison import RunComparison, compare_results
 from workbench.engine.analysis.sweep import run_sweep
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.evaluation.imported import scored_predictions
 from workbench.engine.pipelines.estimator import Pipeline
+from workbench.engine.pipelines.own_models import OwnModel, is_model_file, spec_of_model
 from workbench.io.datasets.writers import write_dataset
 from workbench.io.presets import read_spec
 from workbench.io.reading import dataset_of, read_dataset, rearranged, with_test_part
 from workbench.kinds import PICTURES, kind_named
 
 Data = Dataset | str | Path | tuple[Any, Any]
-PipelineLike = Pipeline | PipelineSpec | str | Path
+PipelineLike = Pipeline | PipelineSpec | OwnModel
 Settings = Mapping[str, Any]
 
 
@@ -89,12 +90,14 @@ def load_dataset(source: Data, test: Data | None = None, **options: Any) -> Data
 def load_pipeline(
     source: PipelineLike = PICTURES.default_preset, settings: Settings | None = None
 ) -> Pipeline:
-    """Make a pipeline from a preset or a file.
+    """Make a pipeline from a preset, a file or a model.
 
     Parameters
     ----------
-    source : str, Path or Pipeline
+    source : str, Path, function or Pipeline
         A preset's name, or a TOML or JSON pipeline file. `workbench plugins` lists the presets.
+        It may also be a model of your own: an .onnx file, or a function from float32
+        [picture, row, column] to a row of scores for each picture.
     settings : dict, optional
         Changes to it. "stage.name" sets a parameter, and "stage" swaps in another plugin.
         "classifier" may also be a scikit-learn classifier.
@@ -110,12 +113,14 @@ def load_pipeline(
     Pipeline(contour-dtw, radius 4)
     """
     if isinstance(source, str | os.PathLike):
-        source = read_spec(source)
+        source = spec_of_model(source) if is_model_file(source) else read_spec(source)
+    elif callable(source):
+        source = spec_of_model(source)
     if isinstance(source, PipelineSpec):
         source = Pipeline(source)
     if not isinstance(source, Pipeline):
         raise WorkbenchError(
-            f"A pipeline is a preset's name or a path, not {type(source).__name__}"
+            f"A pipeline is a preset's name, a path or a function, not {type(source).__name__}"
         )
     return source.changed(settings or {})
 
@@ -156,8 +161,11 @@ def evaluate(
     limit: int | None = None,
     seed: int = 0,
     validation: bool = False,
+    where: str = "",
+    model: OwnModel | None = None,
     predictions: Any = None,
     class_order: str | Sequence[Any] | None = None,
+    name: str = "",
     **layout: Any,
 ) -> Result:
     """Score a pipeline on a set's own test part, or by cross-validation if it has none.
@@ -185,12 +193,19 @@ def evaluate(
         Decides the folds and every random draw.
     validation : bool
         Leave the test part out, and cross-validate the rest. Use it while choosing parameters.
+    where : str
+        Score only the samples for which this SQL condition on `Result.table` holds, such as
+        "label = '7' AND slant > 0.3". The references stay as they are.
+    model : str, Path or function, optional
+        A model of your own, in place of a pipeline. `load_pipeline` says what it may be.
     predictions : optional
         Another model's answers, to score in place of a pipeline's. They are a file, an array or a
         data frame, with a label or a row of scores for each sample of the set or of its test part.
     class_order : "natural", "text" or a sequence of classes, optional
         The order of scores that have no names, such as a scikit-learn model's `classes_`. It is
         needed where the natural order (1, 2, 10) is not that of text (1, 10, 2).
+    name : str
+        What to call the run in the window and in reports. By default it is its file's name.
     **layout
         The options of `load_dataset`.
 
@@ -213,13 +228,58 @@ def evaluate(
         "seed": seed,
         "validation": validation,
     }
+    pipeline = pipeline_or_model(pipeline, model)
     if predictions is None:
-        return experiment_of(data, pipeline, test, settings, **protocol, **layout).evaluate()
+        experiment = experiment_of(
+            data, pipeline, test, settings, where=where, **protocol, **layout
+        )
+        return replace(experiment.evaluate(), name=name)
     if pipeline or settings or Protocol.checked(protocol, "evaluate") != Protocol():
         raise WorkbenchError(
             "Predictions are scored as they are, with no pipeline, folds or limits"
         )
-    return scored_predictions(load_dataset(data, test, **layout), predictions, class_order)
+    scored = scored_predictions(load_dataset(data, test, **layout), predictions, class_order)
+    if where:
+        from workbench.engine.samples import narrowing
+
+        scored = replace(narrowing.where(scored, where), protocol=Protocol(where=where))
+    return replace(scored, name=name or scored.name)
+
+
+def pipeline_or_model(pipeline: PipelineLike | None, model: OwnModel | None) -> PipelineLike | None:
+    if model is None:
+        return pipeline
+    if pipeline is not None:
+        raise WorkbenchError("Give a pipeline or a model, not both")
+    return spec_of_model(model)
+
+
+def slices(result: Result) -> list[Slice]:
+    """Find conditions of up to three terms under which a run is much worse.
+
+    The label, the set's own columns and the measured traits are searched. The test is corrected
+    for that search and counts groups, so random errors give no slice in 19 runs of 20.
+
+    Parameters
+    ----------
+    result : Result
+        What `evaluate` returned.
+
+    Returns
+    -------
+    list of Slice
+        The most telling first. Each has its `text`, its SQL condition `where`, its `count` and
+        `accuracy`, and the `indices` of its samples.
+
+    Examples
+    --------
+    >>> for found in wb.slices(wb.evaluate("mnist", "template")):
+    ...     print(found.text)
+    """
+    from workbench.engine.analysis.slices import find_slices
+    from workbench.engine.samples.table import table_for
+
+    return find_slices(result, table_for(result))
 
 
 def audit(
@@ -229,6 +289,9 @@ def audit(
     settings: Settings | None = None,
     groups: str = "auto",
     seed: int = 0,
+    model: OwnModel | None = None,
+    predictions: Any = None,
+    class_order: str | Sequence[Any] | None = None,
     **layout: Any,
 ) -> Audit:
     """Find likely wrong labels, duplicates and outliers.
@@ -241,6 +304,9 @@ def audit(
         As for `evaluate`.
     pipeline : optional
         The default is "elastic", or "dtw" for series. Outliers need one that measures distances.
+    model, predictions, class_order : optional
+        As for `evaluate`. The labels are then judged by that model's scores, so give predictions
+        that it made on samples which it had not been trained on.
 
     Returns
     -------
@@ -253,6 +319,12 @@ def audit(
     ...     print(suspect.index, suspect.label, suspect.suggested)
     """
     dataset = load_dataset(data, **layout)
+    pipeline = pipeline_or_model(pipeline, model)
+    if predictions is not None:
+        result = evaluate(
+            dataset, pipeline, settings=settings, predictions=predictions, class_order=class_order
+        )
+        return audit_by_scores(result, dataset)
     chosen = load_pipeline(pipeline or kind_named(dataset.kind).best_preset, settings)
     return audit_dataset(dataset, chosen.spec, seed, groups)
 
@@ -306,8 +378,8 @@ def compare(first: Result, second: Result) -> RunComparison:
     Returns
     -------
     RunComparison
-        `fixed` and `broke` are places in `indices`, which has the samples' positions. `p_value`
-        is McNemar's exact test, and `difference` is that of the two confusion matrices.
+        `fixed`, `broke` and `both_wrong` are places in `indices`, which has the samples' positions.
+        `p_value` is McNemar's exact test, and `difference` is that of the two confusion matrices.
 
     Examples
     --------

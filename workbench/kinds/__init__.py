@@ -1,11 +1,11 @@
 """The kinds of sample. Whatever differs between pictures and series is in their `Kind`."""
 
 from workbench.core.errors import WorkbenchError
-from workbench.kinds.base import Kind, Nudge, Thumbnail
+from workbench.kinds.base import Kind, Nudge, Thumbnail, Trait
 from workbench.kinds.pictures import PictureKind
 from workbench.kinds.series import SeriesKind
 
-__all__ = ["KINDS", "PICTURES", "SERIES", "Kind", "Nudge", "Thumbnail", "kind_named"]
+__all__ = ["KINDS", "PICTURES", "SERIES", "Kind", "Nudge", "Thumbnail", "Trait", "kind_named"]
 
 PICTURES = PictureKind()
 SERIES = SeriesKind()

@@ -29,6 +29,15 @@ class Thumbnail(NamedTuple):
     curve: np.ndarray | None = None  # [point, (x, y)] in the unit square, with y downward
 
 
+class Trait(NamedTuple):
+    """Something that is measured of every sample of a kind."""
+
+    name: str  # of its column
+    words: str  # as in "7s with a stroke under 2 px"
+    unit: str = ""
+    is_count: bool = False
+
+
 class Kind(ABC):
     name: ClassVar[str]  # as in `--kind`, and in a representation's `takes`
     plural: ClassVar[str]  # for messages
@@ -37,6 +46,7 @@ class Kind(ABC):
     has_ink: ClassVar[bool]  # it is a picture: it can be drawn, normalised, gated and scanned
     tight_classes: ClassVar[bool]  # the members of a class can be as alike as copies are
     column_stem: ClassVar[str]  # in a CSV file, its numbers' columns are this and a count
+    traits: ClassVar[tuple[Trait, ...]]
 
     @abstractmethod
     def resembles(self, values: SampleList) -> bool:
@@ -60,6 +70,10 @@ class Kind(ABC):
     @abstractmethod
     def thumbnail(self, sample: np.ndarray) -> Thumbnail:
         """For galleries, on screen and on paper."""
+
+    @abstractmethod
+    def measured(self, samples: np.ndarray) -> np.ndarray:
+        """[sample, trait], of samples that share a shape."""
 
     @abstractmethod
     def table_rows(self, samples: np.ndarray) -> np.ndarray:

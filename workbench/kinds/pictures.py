@@ -7,11 +7,12 @@ import numpy as np
 
 from workbench.algorithms.copies import Copies, picture_copies, picture_copies_among
 from workbench.algorithms.normalise import Steps, normalisation_steps, normalise_all, nudged
+from workbench.algorithms.traits import picture_traits
 from workbench.core.dataset import Dataset
 from workbench.core.errors import NoInk, WorkbenchError
 from workbench.core.samples import SampleList
 from workbench.core.spec import Normalise, SuitedNormalise
-from workbench.kinds.base import Kind, Nudge, Thumbnail
+from workbench.kinds.base import Kind, Nudge, Thumbnail, Trait
 from workbench.kinds.conventions import PixelConventions, as_ink, conventions_of
 
 _EACH_OWN = "each picture has its own"  # as pictures of several sizes do
@@ -21,6 +22,7 @@ _SMALLEST_SQUARE = 4 * 4  # a shorter row of numbers is no flattened picture
 _NARROWEST = 8  # a table with fewer columns is a series of several channels
 _OWN_SIZES = (8, 128)  # the bounds on "the data set's own size"
 _SIZES_LOOKED_AT = 1000
+_LARGEST_GIVEN = 320  # larger pictures are scaled down even so
 
 
 def is_square(count: int) -> bool:
@@ -36,6 +38,15 @@ class PictureKind(Kind):
     has_ink = True
     tight_classes = False
     column_stem = "pixel"
+    traits = (
+        Trait("ink", "ink", " px"),
+        Trait("stroke_width", "a stroke", " px"),
+        Trait("slant", "a slant"),
+        Trait("size", "a size", " px", is_count=True),
+        Trait("aspect", "an aspect"),
+        Trait("parts", "parts", is_count=True),
+        Trait("holes", "holes", is_count=True),
+    )
 
     def resembles(self, values: SampleList) -> bool:
         first = values[0]
@@ -61,6 +72,9 @@ class PictureKind(Kind):
     def thumbnail(self, sample: np.ndarray) -> Thumbnail:
         return Thumbnail(sample, ink=sample)
 
+    def measured(self, samples: np.ndarray) -> np.ndarray:
+        return picture_traits(np.require(samples, requirements=["C", "W"]))
+
     def table_rows(self, samples: np.ndarray) -> np.ndarray:
         return samples if samples.ndim == 3 else normalise_all(samples, Normalise())
 
@@ -76,7 +90,7 @@ class PictureKind(Kind):
         return _without_blanks(picture_copies_among(samples, queries, among), samples)
 
     def suited(self, settings: Normalise, dataset: Dataset) -> Normalise:
-        needs_the_data = settings.size is None or settings.frame == "whole"
+        needs_the_data = settings.size is None or settings.frame in ("whole", "given")
         if not (needs_the_data and len(dataset)):
             return settings
         references = np.flatnonzero(~dataset.test | dataset.test.all())[:_SIZES_LOOKED_AT]
@@ -86,6 +100,8 @@ class PictureKind(Kind):
         values = settings.model_dump()
         values["size"] = settings.size or int(own_size)
         values["shape"] = commonest if count > len(shapes) / 2 else None
+        if settings.frame == "given" and not 0 < max(values["shape"] or [0]) <= _LARGEST_GIVEN:
+            values["frame"] = "whole"
         return SuitedNormalise.model_validate(values)
 
     def normalised(self, samples: np.ndarray, settings: Normalise) -> np.ndarray:

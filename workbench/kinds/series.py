@@ -3,9 +3,10 @@
 import numpy as np
 
 from workbench.algorithms.copies import Copies, series_copies, series_copies_among
+from workbench.algorithms.traits import series_traits
 from workbench.core.samples import SampleList
 from workbench.core.series import SeriesBatch
-from workbench.kinds.base import Kind, Thumbnail
+from workbench.kinds.base import Kind, Thumbnail, Trait
 
 
 class SeriesKind(Kind):
@@ -16,6 +17,12 @@ class SeriesKind(Kind):
     has_ink = False
     tight_classes = True  # as clean signals of one waveform are
     column_stem = "t"
+    traits = (
+        Trait("length", "a length", is_count=True),
+        Trait("level", "a level"),
+        Trait("spread", "a spread"),
+        Trait("roughness", "a roughness"),
+    )
 
     def resembles(self, values: SampleList) -> bool:
         return True
@@ -38,6 +45,9 @@ class SeriesKind(Kind):
         heights = (values - values.min()) / (np.ptp(values) or 1)
         times = np.linspace(0, 1, len(values))
         return Thumbnail(sample, curve=np.stack([times, 0.9 - 0.8 * heights], 1))
+
+    def measured(self, samples: np.ndarray) -> np.ndarray:
+        return series_traits(samples)
 
     def table_rows(self, samples: np.ndarray) -> np.ndarray:
         return samples

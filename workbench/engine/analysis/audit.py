@@ -7,13 +7,14 @@ import numpy as np
 from workbench.algorithms.parallel import chunks, parallel_map
 from workbench.core.dataset import Dataset
 from workbench.core.decision import UNREAD, Decision
+from workbench.core.errors import WorkbenchError
 from workbench.core.findings import Audit, Outlier, Suspect
 from workbench.core.progress import portion
-from workbench.core.result import as_lists
+from workbench.core.result import Result, as_lists
 from workbench.core.spec import PipelineSpec, Protocol
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.evaluation.grouping import duplicates_of
-from workbench.engine.pipelines.stages import Stages, run_title
+from workbench.engine.pipelines.stages import Stages, result_title, run_title
 from workbench.engine.recognition.fitted import Fitted
 from workbench.plugin import NeighbourClassifier
 
@@ -59,6 +60,49 @@ def audit_dataset(
         fingerprint=dataset.fingerprint,
         ids=dataset.ids,
     )
+
+
+def audit_by_scores(result: Result, dataset: Dataset) -> Audit:
+    """Judge each label by an imported model's own scores. `result` is of the set as it is now."""
+    if result.sure_by is None:
+        raise WorkbenchError("These predictions came without scores, so they cannot rank suspects")
+    readings = result.readings
+    rows = np.flatnonzero(~result.correct & (readings["predicted"] != UNREAD))
+    suspects = [
+        Suspect(position, result.labels[truth], result.labels[read], round(score, 4), [])
+        for (position, truth, read), score in zip(
+            readings[["index", "truth", "predicted"]][rows].tolist(), _leads(result, rows).tolist()
+        )
+    ]
+    notes = (
+        "Only the predicted samples were judged. A model trusts the labels that it was trained on.",
+        "Outliers were not looked for, since scores hold no distances.",
+    )
+    return Audit(
+        suspects=sorted(suspects, key=lambda suspect: -suspect.score),
+        groups=as_lists(duplicates_of(dataset)),
+        outliers=[],
+        unreadable={},
+        notes=notes,
+        pipeline=result_title(result),
+        fingerprint=dataset.fingerprint,
+        ids=dataset.ids,
+    )
+
+
+def _leads(result: Result, rows: np.ndarray) -> np.ndarray:
+    """From 0 to 1: the predicted class's probability less the label's.
+
+    Scores on any other scale give the share of the errors whose lead is no greater.
+    """
+    readings = result.readings[rows]
+    leads = readings["score"]
+    if result.scores is not None:
+        of_the_label = result.scores[rows, readings["truth"]]
+        leads = leads - np.where(np.isnan(of_the_label), 0, of_the_label)
+    if result.has_probabilities:
+        return leads.clip(0, 1)
+    return np.searchsorted(np.sort(leads), leads, side="right") / max(len(leads), 1)
 
 
 def _judge(

@@ -17,6 +17,7 @@ from workbench.engine import cache
 from workbench.engine.analysis.cluster import map_on_cluster
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.recognition.fitted import NO_PATH
+from workbench.engine.samples.tabulator import TABULATOR
 from workbench.io.results import ResultEntry, packed_result, unpacked_result
 
 PER_CLASS = "per_class"  # references for each class; any other parameter is stage.name
@@ -63,7 +64,7 @@ def run_sweep(
 
     def take(place: int, result: Result) -> None:
         task = tasks[place]
-        own = replace(result, spec=task.spec, ids=dataset.ids, dataset=dataset)
+        own = replace(result, spec=task.spec, ids=dataset.ids, dataset=dataset, tabulator=TABULATOR)
         points[place] = Point(task.value, replace(own, data_name=dataset.name))
         if on_point:
             on_point([points[known] for known in sorted(points)])
@@ -97,7 +98,9 @@ def _task(base: Experiment, parameter: str, value: Any) -> Task:
 
 def _key(dataset: Dataset, task: Task) -> str:
     stages = Experiment(dataset, task.spec, task.protocol).stages
-    data = (dataset.fingerprint, dataset.names, dataset.notes)
+    data: tuple[object, ...] = (dataset.fingerprint, dataset.names, dataset.notes)
+    if task.protocol.where:  # it may read any column
+        data += (list(dataset.columns), dataset.ids, *dataset.columns.values())
     return cache.key("sweep", *data, stages.fingerprint(), task.protocol.model_dump())
 
 

@@ -16,7 +16,7 @@ from workbench.core.progress import portion, report
 from workbench.core.result import Result, blank_readings
 from workbench.core.spec import PipelineSpec, Protocol
 from workbench.engine.evaluation.grouping import Grouping
-from workbench.engine.evaluation.overlap import with_copies_checked, with_groups_checked
+from workbench.engine.evaluation.overlap import units_of, with_copies_checked, with_groups_checked
 from workbench.engine.evaluation.splits import (
     NO_FOLD,
     Split,
@@ -24,12 +24,14 @@ from workbench.engine.evaluation.splits import (
     has_given_split,
     require_classes,
     split_dataset,
+    split_for_a_trained_model,
     training_of,
 )
 from workbench.engine.pipelines.stages import Stages
 from workbench.engine.recognition.features import Failures
 from workbench.engine.recognition.fitted import NO_PATH, Encoded, Fitted, Training
 from workbench.engine.recognition.gating import gate_report
+from workbench.engine.samples.tabulator import TABULATOR
 
 Value = TypeVar("Value")
 OnPartial = Callable[[Result], None]
@@ -83,7 +85,12 @@ class Experiment:
 
     @property
     def split(self) -> Split:
-        return self.once("split", lambda: split_dataset(self.dataset, self.protocol))
+        divide = split_dataset if self.stages.classifier.learns else split_for_a_trained_model
+        return self.once("split", lambda: divide(self.dataset, self.protocol))
+
+    @property
+    def _has_one_model(self) -> bool:
+        return has_given_split(self.dataset, self.protocol) or not self.stages.classifier.learns
 
     def training(self, fold: int = NO_FOLD) -> Training:
         """All but that fold. With NO_FOLD, all but a given test part."""
@@ -97,7 +104,7 @@ class Experiment:
 
     def model(self, fold: int = NO_FOLD) -> Fitted:
         """Fitted without that fold. NO_FOLD gives the model that reads new glyphs."""
-        if has_given_split(self.dataset, self.protocol):
+        if self._has_one_model:
             fold = NO_FOLD
 
         def fit() -> Fitted:
@@ -114,7 +121,7 @@ class Experiment:
 
     def model_for(self, position: int) -> Fitted:
         """The model that scores this sample in an evaluation."""
-        if has_given_split(self.dataset, self.protocol):
+        if self._has_one_model:
             return self.model()
         try:
             fold = int(self.split.fold_of[position])
@@ -131,6 +138,10 @@ class Experiment:
     def tested(self) -> np.ndarray:
         """The positions of the samples to test, ascending."""
         samples = np.flatnonzero(self.split.fold_of != NO_FOLD)
+        if self.protocol.where:
+            from workbench.engine.samples.narrowing import worth_reading
+
+            samples = worth_reading(self.dataset, samples, self.protocol.where)
         shuffled = np.random.default_rng(self.protocol.seed).permutation(samples)
         return np.sort(shuffled[: self.protocol.limit])
 
@@ -141,6 +152,9 @@ class Experiment:
         split = self.split
         if split.kind != "given":
             result = replace(result, groups=split.groups)
+        elif not has_given_split(self.dataset, self.protocol):  # a trained model read them all
+            if self.protocol.groups == "auto":
+                result = replace(result, units=units_of(self.dataset, result.readings["index"]))
         elif split.groups is not None:
             result = with_groups_checked(result, self.dataset, split.groups)
         elif self.protocol.groups == "auto":
@@ -197,7 +211,12 @@ class Experiment:
             readings=result.readings[result.readings["index"].argsort()],
             failures=failures,
             notes=tuple(dict.fromkeys(notes)),
+            meaning=model.meaning,
         )
+        if self.protocol.where:
+            from workbench.engine.samples.narrowing import where
+
+            result = where(result, self.protocol.where)
         result = self._with_gate_report(result, model)
         return replace(result, seconds=time.perf_counter() - started)
 
@@ -215,6 +234,7 @@ class Experiment:
             plugins=self.plugins,
             units=self.split.groups,
             dataset=self.dataset,
+            tabulator=TABULATOR,
         )
 
     def _with_gate_report(self, result: Result, model: Fitted) -> Result:

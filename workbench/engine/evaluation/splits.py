@@ -77,6 +77,20 @@ def split_dataset(dataset: Dataset, protocol: Protocol) -> Split:
     return folds_of(dataset, protocol, find_grouping(dataset, protocol.groups))
 
 
+def split_for_a_trained_model(dataset: Dataset, protocol: Protocol) -> Split:
+    """It learns nothing here, so where a set would be cross-validated, all of it is read at once."""
+    if has_given_split(dataset, protocol) or not dataset.usable.any():
+        return split_dataset(dataset, protocol)
+    tested = dataset.usable & ~_left_unseen(dataset, protocol)
+    note = "The model was trained elsewhere. Any of these samples that it saw there flatter it."
+    groups = None
+    if protocol.groups not in ("auto", "none"):
+        groups = matched_groups(dataset, protocol.groups)
+    held_out = "every sample" if tested.sum() == dataset.usable.sum() else "all but the test part"
+    fold_of = np.where(tested, 0, NO_FOLD)
+    return Split("given", held_out, fold_of, groups, notes=(note, *_left_out(dataset)))
+
+
 def require_classes(dataset: Dataset) -> None:
     """With one class, every answer would be right."""
     classes = np.unique(dataset.labels[dataset.usable])

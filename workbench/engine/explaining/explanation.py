@@ -14,7 +14,7 @@ from workbench.core.page import UNKNOWN
 from workbench.core.plugin import Glyph, Queries, Question, batch_of
 from workbench.core.series import Series
 from workbench.engine.evaluation.experiment import Experiment
-from workbench.engine.explaining.neighbours import Neighbours, nearest_of_class
+from workbench.engine.explaining.neighbours import NOT_DECIDING, Neighbours, nearest_of_class
 from workbench.engine.explaining.subject import Subject
 from workbench.engine.pipelines.stages import NO_NUDGE, Stages
 from workbench.engine.recognition.fitted import NO_PATH, Fitted
@@ -42,6 +42,7 @@ class Explanation:
     neighbours: tuple[Neighbours, ...] = ()
     reference: Subject | None = None
     evidence: tuple[Evidence, ...] = ()
+    author: str = ""  # the imported run whose answer this is; empty for the pipeline's own
 
     @property
     def predicted(self) -> str:
@@ -72,7 +73,7 @@ def explain(
     position = subject.position_in(dataset)
     tested = subject.as_tested and position != ABSENT
     fitted = experiment.model_for(position) if tested else experiment.model()
-    query, notes = _query(fitted, subject, glyph, position)
+    query, notes = query_of(fitted, subject, glyph, position)
     decision = fitted.decide(query)
     if (decision.allowed != query.allowed).any():
         notes.append(_GATE_LIFTED)
@@ -94,7 +95,7 @@ def explain(
     if len(nearest.indices):
         reference = Subject.of(dataset, nearest.indices[0])
         pair = compare(stages, glyph, reference)
-        own = (*own, *pair) if nearest.standing == "illustration" else (*pair, *own)
+        own = (*own, *pair) if nearest.standing in NOT_DECIDING else (*pair, *own)
     deciding_first = sorted(own, key=lambda shown: shown.illustrates)
     return replace(found, reference=reference, evidence=tuple(deciding_first))
 
@@ -183,7 +184,7 @@ def topology_of(
     return replace(shown, illustrates=True)
 
 
-def _query(
+def query_of(
     fitted: Fitted, subject: Subject, glyph: Glyph, position: int
 ) -> tuple[Queries, list[str]]:
     """The glyph as a batch of one, and what the user should know of how it is read."""

@@ -13,8 +13,9 @@ from workbench.engine.recognition.fitted import Fitted
 
 SHOWN = 6
 
-Standing = Literal["measured", "not shortlisted", "shut out", "illustration"]
+Standing = Literal["measured", "not shortlisted", "shut out", "illustration", "hidden layer"]
 """What part some references had in a decision. All but the first mean that they had none."""
+NOT_DECIDING = ("illustration", "hidden layer")  # the classifier does not go by references
 
 
 @dataclass(frozen=True)
@@ -41,24 +42,41 @@ def nearest_of_class(
     only = np.arange(len(fitted.class_of)) == label
     found = fitted.model.neighbours(replace(query, allowed=only[None]), SHOWN)
     if found is None:
-        return *_nearest_in_features(fitted, query, label), "illustration"
+        return _nearest_without_a_say(fitted, query, label)
     if not decision.allowed[0, label]:
         return *found, "shut out"
     return *found, "measured" if measured is None else "not shortlisted"
 
 
-def _nearest_in_features(
+def look_alikes(fitted: Fitted, query: Queries, label: str) -> tuple[np.ndarray, np.ndarray]:
+    """The positions in the set of a class's nearest references, and their costs."""
+    classes = fitted.references.classes
+    if label not in classes:
+        return np.empty(0, np.int64), np.empty(0)
+    only = np.arange(len(classes)) == classes.index(label)
+    found = fitted.model.neighbours(replace(query, allowed=only[None]), SHOWN)
+    places, costs = found or _nearest_without_a_say(fitted, query, classes.index(label))[:2]
+    return fitted.members[places], costs
+
+
+def _nearest_without_a_say(
     fitted: Fitted, query: Queries, label: int
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, Standing]:
+    """By the model's last hidden layer if it has one, and otherwise by the features."""
     places = np.flatnonzero(fitted.references.labels == label)
-    places = places[places != query.itself[0]]
     if not len(places):
-        return places, np.empty(0)
-    theirs = fitted.references.features[places]
-    if isinstance(theirs, SeriesBatch):
-        costs = dtw_matrix(query.features, theirs)[0]
+        return places, np.empty(0), "illustration"
+    theirs = fitted.references.features
+    embedded = fitted.model.embedded(query.features)
+    if embedded is not None:
+        if label not in fitted.embeddings:
+            fitted.embeddings[label] = np.asarray(fitted.model.embedded(theirs[places]))
+        costs = np.linalg.norm(fitted.embeddings[label] - embedded, axis=1)
+    elif isinstance(theirs, SeriesBatch):
+        costs = dtw_matrix(query.features, theirs[places])[0]
     else:
-        gaps = as_vectors(theirs) - as_vectors(query.features)
+        gaps = as_vectors(theirs[places]) - as_vectors(query.features)
         costs = np.sqrt(np.einsum("ij,ij->i", gaps, gaps))
-    order = costs.argsort()[:SHOWN]
-    return places[order], costs[order]
+    order = costs.argsort()
+    order = order[places[order] != query.itself[0]][:SHOWN]
+    return places[order], costs[order], "illustration" if embedded is None else "hidden layer"

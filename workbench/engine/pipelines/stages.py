@@ -18,6 +18,7 @@ from workbench.core.plugin import (
     Representation,
     as_vectors,
 )
+from workbench.core.result import Result
 from workbench.core.series import Series
 from workbench.core.spec import PIPELINE_STAGES, Normalise, PipelineSpec
 from workbench.engine.pipelines.registry import registry
@@ -147,8 +148,17 @@ def run_title(spec: PipelineSpec | None) -> str:
     if spec is None:
         return "imported predictions"
     try:
+        classifier = Stages.of(spec).classifier
+        if not classifier.learns:
+            chosen = {name: getattr(classifier, name, "auto") for name in ("scale", "ink")}
+            changes = [f"{name} {value}" for name, value in chosen.items() if value != "auto"]
+            return ", ".join([spec.name, *changes])
         preset, settings = departures(spec)
     except WorkbenchError:  # one of its plugins is not installed here
         return spec.name
     changes = [f"{key.rpartition('.')[2]} {str(value).lower()}" for key, value in settings.items()]
     return ", ".join([preset, *changes])
+
+
+def result_title(result: Result) -> str:
+    return result.name or run_title(result.spec)

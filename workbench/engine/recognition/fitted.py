@@ -80,6 +80,10 @@ class Fitted:
             cause = next(iter(encoded.failures.values()), "label some samples first")
             raise WorkbenchError(f"{dataset.name} has no usable references: {cause}")
         self.class_of = np.flatnonzero(np.bincount(dataset.labels[self.members]))
+        if not stages.classifier.learns:  # it knows classes that have no references too
+            self.class_of = np.arange(len(dataset.classes))
+        self.meaning = ""  # of its scores, once it has given any
+        self.embeddings: dict[int, np.ndarray] = {}  # of the references of a class, once needed
         self.references = self._references(dataset, encoded, training)
         self.gate_table = None
         if stages.gate and encoded.signatures:
@@ -172,6 +176,7 @@ class Fitted:
         shape = np.shape(scores.values)
         if shape != queries.allowed.shape:
             raise WorkbenchError(f"Scores must have shape {queries.allowed.shape}, not {shape}")
+        self.meaning = scores.meaning
         return Decision(scores, queries.allowed)
 
     def readings(self, decision: Decision) -> np.ndarray:

@@ -11,7 +11,7 @@ from workbench.core.page import Box, ScanSettings
 from workbench.core.spec import PipelineSpec, Protocol
 from workbench.io.results import ResultEntry
 
-VERSION = 3
+VERSION = 4
 _RETIRED_SETTINGS = {"sheet", "widest_stroke", "ruling", "threshold", "speck", "join", "split"}
 
 
@@ -93,6 +93,7 @@ class ViewEntry(BaseModel):
     page: int
     run: int | None
     compared: tuple[int, int] | None
+    condition: str = ""
 
 
 class Manifest(BaseModel):
@@ -105,3 +106,6 @@ class Manifest(BaseModel):
     audit: AuditEntry | None
     sweep: SweepEntry | None
     view: ViewEntry
+    filters: dict[str, str] = {}
+    embeddings: str | None = None  # their name
+    notes: str = ""

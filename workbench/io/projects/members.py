@@ -8,7 +8,7 @@ import numpy as np
 
 from workbench.core import limits
 from workbench.core.dataset import Dataset
-from workbench.core.document import Document, Project, Run, ScanPage, View
+from workbench.core.document import Document, Embeddings, Project, Run, ScanPage, View
 from workbench.core.findings import Audit, Point, Sweep
 from workbench.core.page import LabelledBox, Lattice, Mark
 from workbench.core.result import Result
@@ -62,6 +62,9 @@ def packed_project(project: Project) -> tuple[manifest.Manifest, Members]:
         sweep = manifest.SweepEntry.model_validate(vars(document.sweep) | {"points": points})
     if project.view.drawing is not None:
         members.arrays["drawing"] = project.view.drawing
+    embeddings = document.embeddings
+    if embeddings:
+        members.put("embeddings", {"ids": embeddings.ids, "vectors": embeddings.vectors})
     packed = manifest.Manifest(
         version=manifest.VERSION,
         dataset=_put_dataset(members, document),
@@ -72,6 +75,9 @@ def packed_project(project: Project) -> tuple[manifest.Manifest, Members]:
         audit=audit,
         sweep=sweep,
         view=manifest.ViewEntry.model_validate(vars(project.view)),
+        filters=dict(document.filters),
+        embeddings=embeddings.name if embeddings else None,
+        notes=document.notes,
     )
     return packed, members
 
@@ -98,9 +104,29 @@ def unpacked_project(entries: manifest.Manifest, members: Members) -> Project:
     if (dataset.positions_of(linked) < 0).any():
         raise ValueError("a box names a sample that the data set lacks")
     document = Document(
-        dataset, entries.spec, entries.protocol, pages, runs, audit, sweep, entries.dataset.ids_used
+        dataset,
+        entries.spec,
+        entries.protocol,
+        pages=pages,
+        runs=runs,
+        audit=audit,
+        sweep=sweep,
+        ids_used=entries.dataset.ids_used,
+        filters=entries.filters,
+        embeddings=_embeddings_from(members, entries.embeddings),
+        notes=entries.notes,
     )
     return Project(document, View(**dict(entries.view), drawing=members.arrays.get("drawing")))
+
+
+def _embeddings_from(members: Members, name: str | None) -> Embeddings | None:
+    if name is None:
+        return None
+    ids = members.arrays["embeddings/ids"].astype(np.int64, casting="safe")
+    vectors = members.arrays["embeddings/vectors"].astype(np.float32, casting="safe")
+    if vectors.ndim != 2 or ids.shape != vectors.shape[:1] or not np.isfinite(vectors).all():
+        raise ValueError("the embeddings do not match their samples")
+    return Embeddings(name, ids, vectors)
 
 
 @cache

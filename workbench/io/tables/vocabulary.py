@@ -22,6 +22,10 @@ SERIES_IDS = ("series", "seriesid", "sequence", "sequenceid", "signalid", "uniqu
 PREDICTION = re.compile(
     r"(y|label|class|model)?(pred(s|icted|ictions?)?|hat|outputs?|guess)(labels?|class|y)?"
 )
+CONFIDENCE = re.compile(
+    r"(pred(icted|iction)?|max|top1?|model)?(conf(idence)?|certainty|score|p|prob(a|ability)?)"
+    r"(score|pct|percent)?"
+)
 TIME = re.compile(
     r"(unix|elapsed)?(t|ts|time|date|datetime|timestamps?|elapsed|seconds|secs?|ms|epoch|step|frame"
     r"|millis|micros|milliseconds|year|month|day)(s|ms|us|µs|ns|secs?|seconds|min|h|utc|elapsed)?"

@@ -96,6 +96,37 @@ def scores_in(
     return None
 
 
+def confidences_in(
+    table: "Table", places: Sequence[int], answers: np.ndarray, classes: Sequence[str]
+) -> tuple[np.ndarray | None, list[str]]:
+    """How sure the model was of each answer, if one column tells; and any note on that."""
+    named = [p for p in places if vocabulary.CONFIDENCE.fullmatch(plain(table.names[p]))]
+    named = [place for place in table.named("confidence") or named if table.is_of_amounts(place)]
+    if len(named) > 1:
+        names = listed([table.names[place] for place in named])
+        return None, [f"The columns {names} could each be the confidence; head one `confidence`."]
+    if not named:
+        return None, []
+    try:
+        values = table.numbers(named)[:, 0].astype(np.float64)
+    except WorkbenchError as error:
+        return None, [f"The predictions' confidences were not used: {error}."]
+    if not np.isfinite(values[answers != ""]).all():
+        return None, ["The predictions' confidences were not used, since some are missing."]
+    if len(classes) == 2 and _is_chance_of_one(values, answers == classes[0]):
+        values = np.maximum(values, 1 - values)
+    return values, []
+
+
+def _is_chance_of_one(values: np.ndarray, is_first: np.ndarray) -> bool:
+    """Whether they are the chance of one of two classes, whichever of them was predicted."""
+    if not (values.min() >= 0 and values.max() <= 1):
+        return False
+    decided = values != 0.5
+    agree = (values[decided] > 0.5) == is_first[decided]
+    return bool(agree.all() or not agree.any())
+
+
 def _nameless_scores(table: "Table", places: Sequence[int], count: int) -> np.ndarray | None:
     for place in filter(table.is_nested, places):
         with suppress(ValueError, TypeError):

@@ -14,6 +14,7 @@ from workbench.io.datasets.bulk.array_files import holds_arrays, read_arrays
 from workbench.io.datasets.contents import as_texts
 from workbench.io.datasets.sides.answer_columns import (
     ClassOrder,
+    confidences_in,
     has_named_scores,
     in_class_order,
     named_answer,
@@ -47,6 +48,7 @@ class Predictions(NamedTuple):
     answers: np.ndarray  # a label for each, or [answer, class] scores in the order of the set's
     positions: np.ndarray  # of their samples
     notes: tuple[str, ...] = ()
+    confidences: np.ndarray | None = None  # how sure the model was of each label
 
 
 def predictions_for(dataset: Dataset, source: Any, class_order: ClassOrder = None) -> Predictions:
@@ -71,12 +73,13 @@ def predictions_for(dataset: Dataset, source: Any, class_order: ClassOrder = Non
         return _from_array(arrays[next(iter(named or arrays))], dataset, class_order)
 
 
-def _part_of_size(count: int, dataset: Dataset) -> np.ndarray:
+def part_of_size(count: int, dataset: Dataset, what: str = "predictions") -> np.ndarray:
+    """The positions of the whole set, or of its test part."""
     for part in (np.arange(len(dataset)), np.flatnonzero(dataset.test)):
         if len(part) == count > 0:
             return part
     raise WorkbenchError(
-        f"there are {count:,} predictions, but {dataset.name} has {len(dataset):,} "
+        f"there are {count:,} {what}, but {dataset.name} has {len(dataset):,} "
         f"samples, {dataset.test.sum():,} of them in its test part"
     )
 
@@ -84,7 +87,7 @@ def _part_of_size(count: int, dataset: Dataset) -> np.ndarray:
 def _from_array(array: np.ndarray, dataset: Dataset, class_order: ClassOrder) -> Predictions:
     classes = dataset.classes
     if array.ndim == 2 and array.shape[1] == len(classes) > 1 and array.dtype.kind in "fiub":
-        positions = _part_of_size(len(array), dataset)
+        positions = part_of_size(len(array), dataset)
         order = order_of(class_order, classes)
         return Predictions(in_class_order(array, order, classes), positions, (order_note(order),))
     if array.ndim not in (1, 2) or array.size != max(array.shape):
@@ -93,25 +96,28 @@ def _from_array(array: np.ndarray, dataset: Dataset, class_order: ClassOrder) ->
             f"nor scores for {len(classes):,} classes"
         )
     labels = as_texts(array.ravel())
-    return Predictions(labels, _part_of_size(len(labels), dataset), _strangers(labels, classes))
+    return Predictions(labels, part_of_size(len(labels), dataset), _strangers(labels, classes))
 
 
 def _from_table(table: "Table", dataset: Dataset, class_order: ClassOrder) -> Predictions:
     if len(table) == 1 < len(table.names) and not table.has_header:  # all in one line
         return _from_array(np.concatenate(list(map(table.texts, table.places))), dataset, None)
     table = with_any_header(table, [len(dataset), int(dataset.test.sum())])
-    join = _join(table, dataset)
+    join = samples_of_rows(table, dataset)
     truth = dataset.texts[join.positions]
     truths = table.named(*vocabulary.LABELS, *vocabulary.TRUTHS)
     known = {join.key, *truths}
     others = [p for p in table.places if p not in known and not vocabulary.is_id(table.names[p])]
     answer = named_answer(table, [place for place in others if not table.is_nested(place)])
+    doubts = []
     try:
         scores = scores_in(table, [p for p in others if p != answer], dataset.classes, class_order)
-    except WorkbenchError:
+    except WorkbenchError as error:
         if answer is None:
             raise
         scores = None  # the labels will do
+        doubts.append(f"The predictions' scores were not used: {error}.")
+    confidences = None
     if answer is None and scores is not None:
         answers = scores
         notes = [_taken_from("the scores", table, join)]
@@ -125,17 +131,52 @@ def _from_table(table: "Table", dataset: Dataset, class_order: ClassOrder) -> Pr
             *_strangers(answers, dataset.classes),
             _taken_from(f"the column {table.names[answer]}", table, join),
         ]
-        if (
-            scores is not None
-            and (np.array(dataset.classes, object)[scores.argmax(1)] == answers).all()
-        ):
-            answers = scores
-    doubts = [note for p in truths if p != answer for note in _disagreement(table, p, truth)]
+        if scores is None:
+            confidences, note = confidences_in(table, others, answers, dataset.classes)
+            doubts += note
+        elif (differing := _not_the_best(answers, scores, dataset.classes)) == 0:
+            answers = _with_ties_settled(answers, scores, dataset.classes)
+        else:
+            confidences = _scores_of(answers, scores, dataset.classes)
+            doubts.append(
+                f"In {counted(differing, 'row')} the prediction is not the class with the highest "
+                "score. The predictions were used, each with its own score."
+            )
+    doubts += [note for p in truths if p != answer for note in _disagreement(table, p, truth)]
     tested = np.flatnonzero(dataset.usable & (dataset.test | ~dataset.test.any()))
     if lacking := len(np.setdiff1d(tested, join.positions)):
         doubts.append(f"Left out {counted(lacking, 'sample')} with no prediction.")
     _, firsts = np.unique(join.positions, return_index=True)  # a row may be there twice
-    return Predictions(answers[firsts], join.positions[firsts], (*doubts, *notes))
+    if confidences is not None:
+        confidences = confidences[firsts]
+    return Predictions(answers[firsts], join.positions[firsts], (*doubts, *notes), confidences)
+
+
+def _columns_of(answers: np.ndarray, classes: Sequence[str]) -> np.ndarray:
+    """Each answer's place among the classes, or -1."""
+    column_of = {label: column for column, label in enumerate(classes)}
+    return np.array([column_of.get(answer, -1) for answer in answers])
+
+
+def _scores_of(answers: np.ndarray, scores: np.ndarray, classes: Sequence[str]) -> np.ndarray:
+    columns = _columns_of(answers, classes)
+    return np.where(columns < 0, np.nan, scores[np.arange(len(scores)), columns])
+
+
+def _not_the_best(answers: np.ndarray, scores: np.ndarray, classes: Sequence[str]) -> int:
+    return int(np.sum(_scores_of(answers, scores, classes) != scores.max(1)))
+
+
+def _with_ties_settled(
+    answers: np.ndarray, scores: np.ndarray, classes: Sequence[str]
+) -> np.ndarray:
+    """Scores that were rounded may tie. The one that was predicted is then put just ahead."""
+    columns = _columns_of(answers, classes)
+    rows = np.flatnonzero(scores.argmax(1) != columns)
+    tied = scores[rows, columns[rows]].astype(np.float32)
+    settled = scores.copy()
+    settled[rows, columns[rows]] = np.nextafter(tied, np.float32(np.inf))
+    return settled
 
 
 def _taken_from(source: str, table: "Table", join: Join) -> str:
@@ -143,7 +184,7 @@ def _taken_from(source: str, table: "Table", join: Join) -> str:
     return f"Took the predictions from {'; '.join([f'{source}, {order}', *table.passed_over])}."
 
 
-def _join(table: "Table", dataset: Dataset) -> Join:
+def samples_of_rows(table: "Table", dataset: Dataset, what: str = "predictions") -> Join:
     """A name that both parts have is taken for the tested sample's."""
     numbering = [place for place in table.places if table.names[place].lower() == "imageid"]
     numbering = [place for place in numbering if table.is_numeric(place)]  # as Kaggle counts them
@@ -160,7 +201,7 @@ def _join(table: "Table", dataset: Dataset) -> Join:
             raise WorkbenchError(f"{dataset.name} has no one sample called {unknown[0]!r}")
     if join:
         return join
-    part = _part_of_size(len(table), dataset)
+    part = part_of_size(len(table), dataset, what)
     if table.has_a_bare_index and counts_the_rows(table, 0):  # any new data frame has that
         return Join(part)
     meant = np.where(np.isin(np.arange(len(dataset)), part), dataset.names, "").tolist()

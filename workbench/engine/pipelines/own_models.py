@@ -1,0 +1,35 @@
+"""The pipeline that runs a model of the user's own."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from workbench.core.spec import PipelineSpec
+from workbench.plugin.networks import SUFFIX, fingerprint_of, onnx_network
+
+OwnModel = str | Path | Callable[[Any], Any]
+
+
+def is_model_file(source: object) -> bool:
+    return isinstance(source, str | os.PathLike) and Path(source).suffix.lower() == SUFFIX
+
+
+def spec_of_model(model: OwnModel) -> PipelineSpec:
+    """A set's pictures reach it unchanged. Drawings and scanned glyphs are centred in their shape."""
+    classifier: dict[str, Any] = {"plugin": "network", "model": model}
+    if callable(model):
+        name = getattr(model, "__name__", type(model).__name__).strip("<>")
+    else:
+        path = Path(model).expanduser().resolve()
+        checksum = fingerprint_of(path)
+        onnx_network(path, checksum)  # so that a file which cannot run is refused at once
+        classifier |= {"model": str(path), "checksum": checksum}
+        name = path.name
+    return PipelineSpec(
+        name=name,
+        description="A model that was trained elsewhere.",
+        normalise={"frame": "given", "size": None},
+        representation={"plugin": "pixels"},
+        classifier=classifier,
+    )
