@@ -50,8 +50,8 @@ def main() -> None:
     choose(window.pipeline.preset, "elastic")
     click(window.inspect.evaluation.run)
     settle(window)
-    window.go_to(window.inspect.compare)
-    click_tile(window.inspect.compare.fixed, 0)
+    window.go_to(window.compare)
+    click_tile(window.compare.fixed, 0)
     save("compare")
 
     session.opener.use_reader_defaults()
@@ -65,10 +65,10 @@ def main() -> None:
     save("scan")
 
     session.opener.use_dataset(session.bench.dataset.take(slice(0, 10_000)))
-    window.go_to(window.inspect.audit)
-    click(window.inspect.audit.run)
+    window.go_to(window.audit)
+    click(window.audit.run)
     settle(window)
-    click_tile(window.inspect.audit.suspects, 0)
+    click_tile(window.audit.suspects, 0)
     save("audit")
 
     with tempfile.TemporaryDirectory() as folder:

@@ -226,7 +226,7 @@ def main():
     times = []
     for step in range(100):
         start = time.perf_counter()
-        window.data.gallery.verticalScrollBar().setValue(step * 7919)
+        window.samples.gallery.verticalScrollBar().setValue(step * 7919)
         QApplication.processEvents()
         times.append(time.perf_counter() - start)
     report("scrolling 70,000 thumbnails", times)

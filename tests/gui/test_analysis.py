@@ -9,18 +9,18 @@ def test_audit_relabel_exclude_and_undo(empty_window, digits):
     window, data = empty_window, digits.take(slice(0, 600))
     wrong = int(np.flatnonzero(data.labels == 0)[0])
     window.session.opener.use_dataset(data.relabelled([wrong], ["7"]))
-    window.go_to(window.inspect.audit)
-    click(window.inspect.audit.run)
+    window.go_to(window.audit)
+    click(window.audit.run)
     settle(window)
-    assert window.inspect.audit.suspects.ids[0] == data.ids[wrong]
-    window.inspect.audit.suspects.setFocus()
-    click_tile(window.inspect.audit.suspects, 0)
+    assert window.audit.suspects.ids[0] == data.ids[wrong]
+    window.audit.suspects.setFocus()
+    click_tile(window.audit.suspects, 0)
     press(window, Qt.Key.Key_R)
     press(window, Qt.Key.Key_X)
     dataset = window.session.bench.dataset
     assert (dataset.label(wrong), dataset.ids[dataset.excluded].tolist()) == (
         "0",
-        [window.inspect.audit.suspects.ids[1]],
+        [window.audit.suspects.ids[1]],
     )
     for _ in range(2):
         press(window, Qt.Key.Key_Z, CONTROL)
@@ -34,9 +34,9 @@ def test_two_runs_explain_one_sample_side_by_side(window):
     choose(window.pipeline.preset, "template")
     click(window.inspect.evaluation.run)
     settle(window)
-    window.go_to(window.inspect.compare)
-    assert "beyond chance" in window.inspect.compare.verdict.text()
-    click_tile(window.inspect.compare.broke, 0)
+    window.go_to(window.compare)
+    assert "beyond chance" in window.compare.verdict.text()
+    click_tile(window.compare.broke, 0)
     settle(window)
     first, second = (row[0].title for row in window.evidence.page.rows)
     label = window.session.selection.subject.label

@@ -152,7 +152,7 @@ def test_an_added_drawing_decides_the_next_reading_until_undone(window):
     settle(window)
     assert window.verdict.answer.text() == "mine"
     click_tab(window.inputs, "Samples")
-    assert window.data.gallery.count == 3601
+    assert window.samples.gallery.count == 3601
     trigger(window, "Undo")
     settle(window)
     assert window.verdict.answer.text() == "4"

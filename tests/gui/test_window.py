@@ -128,7 +128,7 @@ def test_pin_compares_any_two_glyphs(window):
     pinned = window.session.selection.subject
     click(window.references.pin)
     click_tab(window.inputs, "Samples")
-    QTest.keyClick(window.data.gallery, Qt.Key.Key_End)
+    QTest.keyClick(window.samples.gallery, Qt.Key.Key_End)
     settle(window)
     explanation = window.session.selection.explanation
     assert (explanation.subject.id, explanation.reference) == (60_599, pinned)

@@ -125,7 +125,7 @@ def test_a_cell_selects_its_samples_in_every_gallery(window):
     evaluation = window.inspect.evaluation
     click_figure(evaluation.matrix, 1, 1)
     click_tab(window.inputs, "Samples")
-    assert len(window.data.gallery.selected) == evaluation.gallery.count > 1
+    assert len(window.samples.gallery.selected) == evaluation.gallery.count > 1
     type_into(window.verdict.label, "one")
     answer(window, "The one in focus")
     assert (window.session.bench.dataset.texts == "one").sum() == 1

@@ -19,6 +19,7 @@ _POLISHED = 3
 _TESTED = 10
 _TESTED_IN_GROUPS = 60  # the likeliest may then be the doing of a few groups
 _PRICE_OF_A_TERM = 3  # in the log of the odds, beyond what the wider search costs
+_LARGEST_SHARE = 0.6  # of the rows. Past it, the news is that the rest are good.
 _MUCH_WORSE = 2  # times the odds of an error
 
 
@@ -106,7 +107,7 @@ class _Search:
         """Values are kept even if they gain nothing alone. Of thresholds, the best of each column."""
         terms = self.terms
         gains = self._gains(())
-        chosen = []
+        chosen: list[_Candidate] = []
         thresholded = set()
         for term in np.argsort(-gains, kind="stable").tolist():
             if gains[term] < 0 or len(chosen) == _FIRST_TERMS:
@@ -183,6 +184,8 @@ def _gains(
         other_right = total - total_errors - right
         if errors < FEWEST_ERRORS:
             gains[term] = -1
+        elif errors + right > _LARGEST_SHARE * total:
+            continue
         elif errors * other_right > _MUCH_WORSE * other_errors * right:
             apart = _log_likelihood(errors, right) + _log_likelihood(other_errors, other_right)
             gains[term] = apart - _log_likelihood(total_errors, total - total_errors)

@@ -31,7 +31,7 @@ def column_of(name: str, values: Any, count: int) -> np.ndarray:
     if array.ndim and array.shape != (count,):
         raise WorkbenchError(f"{count:,} samples but a column {name!r} of shape {array.shape}")
     if kind is str or array.dtype.kind not in "biuf":
-        array = _as_text(array)
+        array = as_text(array)
     return np.broadcast_to(array, count)
 
 
@@ -54,7 +54,7 @@ def joined_columns(first: Columns, second: Columns) -> dict[str, np.ndarray]:
         known = first[name] if name in first else second[name]
         parts = [table.get(name, _blank(known, len(table["test"]))) for table in (first, second)]
         if (parts[0].dtype == object) != (parts[1].dtype == object):
-            parts = [_as_text(part) for part in parts]
+            parts = [as_text(part) for part in parts]
         joined[name] = np.concatenate(parts)
     return joined
 
@@ -65,6 +65,8 @@ def _blank(like: np.ndarray, count: int) -> np.ndarray:
     return np.full(count, np.nan)
 
 
-def _as_text(array: np.ndarray) -> np.ndarray:
+def as_text(array: np.ndarray) -> np.ndarray:
     # Fixed-width text would make every row as long as the longest name, in every undo step.
+    if array.dtype == object and set(map(type, array.ravel().tolist())) <= {str}:
+        return array.copy()
     return array.astype(str).astype(object)

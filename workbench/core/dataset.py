@@ -136,6 +136,13 @@ class Dataset:
         return "" if code == UNLABELLED else self.classes[code]
 
     @cached_property
+    def examples(self) -> dict[str, int]:
+        """The position of one sample of each class, to stand for it."""
+        usable = np.flatnonzero(self.usable)
+        labels, firsts = np.unique(self.labels[usable], return_index=True)
+        return {self.classes[label]: int(usable[first]) for label, first in zip(labels, firsts)}
+
+    @cached_property
     def fingerprint(self) -> str:
         """A hash of everything that an evaluation depends on."""
         table = [self.labels, self.classes, self.test, self.groups, self.excluded]
@@ -171,8 +178,11 @@ class Dataset:
             edited=True,
         )
 
-    def relabelled(self, positions: Sequence[int] | np.ndarray, labels: Sequence[str]) -> "Dataset":
-        """With a new label for the sample at each of these positions."""
+    def relabelled(
+        self, positions: Sequence[int] | np.ndarray, labels: Sequence[str] | str
+    ) -> "Dataset":
+        """With a new label for the sample at each of these positions, or one for them all."""
+        labels = [labels] if isinstance(labels, str) else labels
         if not len(labels):
             return self
         codes = self.labels.copy()

@@ -6,6 +6,8 @@ import numpy as np
 
 from workbench.core.series import Series
 
+Cell = str | int | float | None
+
 
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
@@ -55,7 +57,7 @@ class Table(Evidence):
     """Rows of text and numbers under named columns."""
 
     columns: tuple[str, ...]
-    rows: tuple[tuple[str | int | float, ...], ...]
+    rows: tuple[tuple[Cell, ...], ...]
     caption: str = ""
     marked: tuple[int, ...] = ()  # the rows that decided
 

@@ -1,6 +1,5 @@
 """Long labels made short, and still told apart."""
 
-import os
 import re
 from collections import defaultdict
 from functools import lru_cache
@@ -21,7 +20,7 @@ def short_names(labels: tuple[str, ...], length: int) -> dict[str, str]:
     tail = max(tails, key=lambda tail: len({_cut(text, length, tail) for text in tried}))
     names = [_cut(text, length, tail) for text in plain]
     for places in _clashes(names):
-        start = len(os.path.commonprefix([plain[place] for place in places]))
+        start = _shared_start([plain[place] for place in places])
         for place in places:
             names[place] = _round_the_difference(plain[place], start, length, tail)
     for places in _clashes(names):
@@ -50,6 +49,14 @@ def _cut(text: str, length: int, tail: int) -> str:
     start = text[: length - 1 - tail].rstrip(_GAP)
     end = text[len(text) - tail :].lstrip(_GAP)
     return f"{start}{_GAP}{end}"
+
+
+def _shared_start(texts: list[str]) -> int:
+    """How many characters all of them begin with."""
+    for place, characters in enumerate(zip(*texts)):
+        if len(set(characters)) > 1:
+            return place
+    return min(map(len, texts))
 
 
 def _round_the_difference(text: str, start: int, length: int, tail: int) -> str:

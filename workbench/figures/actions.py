@@ -25,6 +25,14 @@ class SelectCell:
 
 
 @dataclass(frozen=True)
+class SelectChange:
+    """A cell of the difference between two runs' matrices."""
+
+    truth: int
+    predicted: int
+
+
+@dataclass(frozen=True)
 class SelectSample:
     index: int
 
@@ -41,4 +49,4 @@ class OpenPoint:
     place: int  # in the sweep
 
 
-Action = OpenPoint | SetView | Cursor | SetParameter | SelectCell | SelectSample
+Action = OpenPoint | SetView | Cursor | SetParameter | SelectCell | SelectChange | SelectSample

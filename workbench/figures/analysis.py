@@ -1,4 +1,4 @@
-"""Views across runs: rejection, differences and sweeps."""
+"""Views across runs: differences and sweeps."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,20 +6,19 @@ from typing import Any
 import numpy as np
 
 from workbench.core.findings import Point
-from workbench.core.result import Result
 from workbench.engine.analysis.comparison import RunComparison
-from workbench.figures.actions import OpenPoint
+from workbench.figures.actions import OpenPoint, SelectChange
 from workbench.figures.confusion import percent
 from workbench.figures.model import (
+    CellGrid,
     Dots,
     Figure,
     FigurePage,
-    Labels,
     Layer,
     Lines,
-    Picture,
     Scale,
     bounds_of,
+    box,
     cell_at,
     grid_bounds,
     strokes,
@@ -29,48 +28,34 @@ from workbench.figures.model import (
 _WIDEST_SPAN = 30  # times the small values; past it, those would crowd together
 
 
-def rejection_figure(result: Result) -> Figure:
-    rejected, accuracy = (100 * values for values in result.rejection_curve())
-    points = xy(rejected, accuracy)
-
-    def tip(x: float, _y: float) -> str:
-        at = np.abs(rejected - x).argmin()
-        return f"Rejecting {rejected[at]:.1f} % leaves {accuracy[at]:.2f} % right"
-
-    return Figure(
-        "The least sure are rejected first",
-        [Lines(points, "query", 2, name="accuracy")],
-        bounds_of(points),
-        "rejected, %",
-        "accuracy of the rest, %",
-        tip=tip,
-    )
-
-
-def difference_figure(comparison: RunComparison) -> Figure:
-    difference = comparison.difference
+def difference_figure(comparison: RunComparison, selected: SelectChange | None = None) -> Figure:
+    truths, reads, counts = comparison.changed
     labels = comparison.labels
-    better = np.where(np.eye(len(labels)) > 0, difference, -difference)
-    reach = max(1, int(np.abs(difference).max()))
+    shape = (len(labels), len(labels))
+    better = np.where(truths == reads, counts, -counts)
+    reach = int(np.abs(counts).max(initial=1))
     scale = Scale("signed", -reach, reach, "A better … B better")
-    rows, columns = np.nonzero(difference)
+    layers: list[Layer] = [
+        CellGrid(truths, reads, counts, shape, scale, 0.75, "{:+}".format, "values", better)
+    ]
+    if selected:
+        layers.append(Lines(box(selected.predicted, selected.truth), "cursor", 2.5))
+
+    def click(x: float, y: float) -> SelectChange | None:
+        cell = cell_at(shape, x, y)
+        return SelectChange(*cell) if cell else None
 
     def tip(x: float, y: float) -> str:
-        cell = cell_at(difference.shape, x, y)
+        cell = cell_at(shape, x, y)
         if cell is None:
             return ""
-        return f"True {labels[cell[0]]}, read {labels[cell[1]]}: {difference[cell]:+} in B"
+        change = comparison.changed.count_at(*cell)
+        return f"True {labels[cell[0]]}, read {labels[cell[1]]}: {change:+} in B"
 
     return Figure(
         "Counts of B less those of A",
-        [
-            Picture(difference, scale, opacity=0, name="values"),
-            Picture(better, scale, opacity=0.75),
-            Labels(
-                xy(columns, rows), [f"{value:+}" for value in difference[rows, columns]], room=1
-            ),
-        ],
-        grid_bounds(*difference.shape),
+        layers,
+        grid_bounds(*shape),
         "read as",
         "true class",
         labels,
@@ -78,6 +63,7 @@ def difference_figure(comparison: RunComparison) -> Figure:
         square=True,
         downward=True,
         bar=scale,
+        click=click,
         tip=tip,
     )
 

@@ -1,8 +1,10 @@
 """Views of classifiers that weigh pixels."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from workbench.core.evidence import Contributions, Projection, Table
+from workbench.core.evidence import Contributions, Occlusion, Projection, Table
 from workbench.figures.actions import Cursor, SelectSample
 from workbench.figures.model import (
     Dots,
@@ -10,6 +12,7 @@ from workbench.figures.model import (
     FigurePage,
     Labels,
     Layer,
+    Picture,
     Scale,
     ViewOptions,
     bounds_of,
@@ -41,6 +44,26 @@ def contributions_page(evidence: Contributions, _options: ViewOptions) -> Figure
         signed("What each pixel added", evidence.values),
     ]
     return FigurePage("Pixels", [row], readout=readout)
+
+
+def occlusion_page(evidence: Occlusion, _options: ViewOptions) -> FigurePage:
+    """The query, and what erasing the ink round each pixel does to the winner's lead."""
+    reach = float(np.abs(evidence.losses).max()) or 1
+    scale = Scale("signed", -reach, reach, f"for {evidence.rival} … for {evidence.winner}")
+    on_ink = np.where(evidence.query > 0, evidence.losses, np.nan)
+    ink = picture_figure("The ink that speaks for each", on_ink, scale)
+    faint = Picture(evidence.query, Scale("ink"), opacity=0.18)
+    summary = f"Lead of {evidence.winner} over {evidence.rival}: {evidence.lead:.2f} in logits"
+
+    def readout(cursor: Cursor) -> str:
+        return summary + pixel_readout(cursor, lost=evidence.losses)
+
+    row: list[Figure | Table] = [
+        picture_figure("What the model was given", evidence.query, Scale("query")),
+        replace(ink, layers=[*ink.layers, faint]),
+    ]
+    note = "Each patch of ink was erased in turn. The colour is how much of the lead went with it."
+    return FigurePage("Occlusion", [row], note, readout=readout)
 
 
 def projection_page(evidence: Projection, _options: ViewOptions) -> FigurePage:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from workbench.core.evidence import Table
+from workbench.core.evidence import Cell, Table
 from workbench.figures.actions import Action, Cursor
 
 Bounds = tuple[float, float, float, float]  # left, right, least y, greatest y
@@ -37,6 +37,26 @@ class Picture:
 
 
 @dataclass(frozen=True)
+class CellGrid:
+    """The cells of a matrix that are not 0. Each shows its value where there is room."""
+
+    rows: np.ndarray
+    columns: np.ndarray
+    values: np.ndarray
+    shape: tuple[int, int]
+    scale: Scale
+    opacity: float
+    text_of: Callable[[float], str]
+    name: str = ""
+    shades: np.ndarray | None = None  # what the scale is applied to, if not the values
+
+    def dense(self) -> np.ndarray:
+        matrix = np.zeros(self.shape, self.values.dtype)
+        matrix[self.rows, self.columns] = self.values
+        return matrix
+
+
+@dataclass(frozen=True)
 class Lines:
     """A line through `points`, which are [point, (x, y)]. A point of NaNs breaks the line."""
 
@@ -52,7 +72,7 @@ class Dots:
     """A dot at each of `points`, which are [point, (x, y)]. `size` is a diameter in pixels."""
 
     points: np.ndarray
-    colour: str
+    colour: str | tuple[Scale, float]
     size: float = 7
     hollow: bool = False
     name: str = ""
@@ -69,7 +89,7 @@ class Labels:
     large: bool = False
 
 
-Layer = Picture | Lines | Dots | Labels
+Layer = Picture | CellGrid | Lines | Dots | Labels
 Pointing = Callable[[float, float], Action | None]  # called with the pointer's (x, y)
 
 
@@ -175,8 +195,18 @@ def cell_at(shape: Sequence[int], x: float, y: float) -> tuple[int, int] | None:
     return (row, column) if 0 <= row < shape[0] and 0 <= column < shape[1] else None
 
 
-def cell_text(value: str | float) -> str:
+class Share(float):
+    """From 0 to 1. A table shows it as a percentage."""
+
+
+def cell_text(value: Cell) -> str:
     """A value as a table shows it."""
+    if value is None:
+        return "–"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, Share):
+        return f"{100 * value:.1f} %"
     if isinstance(value, float):
         return f"{value:.2f}" if 1 <= abs(value) < 1e6 else f"{value:.3g}"
     return str(value)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workbench.core.evidence import Table
-from workbench.figures.model import Dots, Figure, FigurePage, Lines, Picture
+from workbench.figures.model import CellGrid, Dots, Figure, FigurePage, Lines, Picture
 from workbench.io.datasets.packing import write_arrays
 from workbench.io.datasets.writers import write_csv
 
@@ -57,11 +57,12 @@ def _page_blocks(page: FigurePage) -> Iterator[_Block]:
 
 def _figure_blocks(figure: Figure) -> Iterator[_Block]:
     for layer in figure.layers:
-        if not isinstance(layer, Picture | Lines | Dots) or not layer.name:
+        if not isinstance(layer, Picture | CellGrid | Lines | Dots) or not layer.name:
             continue
         name = f"{figure.title or figure.x_label}: {layer.name}"
-        if isinstance(layer, Picture):
-            yield _Block(name, layer.values, _matrix_lines(figure, layer.values))
+        if isinstance(layer, Picture | CellGrid):
+            values = layer.dense() if isinstance(layer, CellGrid) else layer.values
+            yield _Block(name, values, _matrix_lines(figure, values))
         else:
             points = layer.points[~np.isnan(layer.points).any(1)]
             heading: list[object] = [figure.x_label or "x", figure.y_label or "y"]

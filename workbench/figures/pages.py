@@ -10,6 +10,7 @@ from workbench.core.evidence import (
     Contributions,
     Deformation,
     Evidence,
+    Occlusion,
     PictureWall,
     PixelDifference,
     Projection,
@@ -18,7 +19,7 @@ from workbench.core.evidence import (
 from workbench.engine.explaining.explanation import Explanation
 from workbench.figures.alignment import alignment_page
 from workbench.figures.deformation import deformation_page
-from workbench.figures.linear import contributions_page, projection_page
+from workbench.figures.linear import contributions_page, occlusion_page, projection_page
 from workbench.figures.model import Figure, FigurePage, ViewOptions
 from workbench.figures.pixels import difference_page, steps_page, wall_page
 from workbench.figures.topology import barcode_page
@@ -40,6 +41,7 @@ page_of.register(Alignment, alignment_page)
 page_of.register(PixelDifference, difference_page)
 page_of.register(PictureWall, wall_page)
 page_of.register(Contributions, contributions_page)
+page_of.register(Occlusion, occlusion_page)
 page_of.register(Projection, projection_page)
 page_of.register(Deformation, deformation_page)
 page_of.register(Barcode, barcode_page)

@@ -1,46 +1,55 @@
-"""An evaluation as one HTML file that needs nothing else. Everything from the user is escaped."""
+"""An evaluation as one HTML file that needs nothing else."""
 
-import base64
 import json
 import platform
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from html import escape
 from importlib.metadata import version
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 import workbench_resources
-from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
 from workbench.core.evidence import Table
+from workbench.core.findings import Audit
 from workbench.core.progress import report
 from workbench.core.result import Result
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.explaining.explanation import explain
 from workbench.engine.explaining.subject import Subject
-from workbench.engine.pipelines.stages import run_title
+from workbench.engine.pipelines.stages import result_title
+from workbench.figures import markup, report_findings
 from workbench.figures.confusion import (
-    UNREAD_NAME,
+    MANY_CLASSES,
     class_table,
+    classes_in_order,
     confusion_figure,
     headline,
     percent,
+    read_names,
     split_text,
+    worst_classes,
 )
-from workbench.figures.model import FigurePage, ViewOptions, cell_text
+from workbench.figures.markup import Render, paragraph
+from workbench.figures.model import FigurePage, ViewOptions
 from workbench.figures.pages import evidence_pages
+from workbench.figures.scores import NO_SCORES, calibration_figure, rejection_page, top_k_table
 from workbench.figures.sheets import samples_figure
 from workbench.io.files import naming, replacing
 from workbench.kinds import kind_named
 
-Render = Callable[[FigurePage, tuple[int, int]], bytes]
-"""A page, at a size, as PNG."""
-
 EXPLAINED = 60
+_LARGEST = 4_800_000  # bytes; pictures of errors are left out to stay below it
+_ROOM_FOR_SHEETS = 0.25  # of what the rest leaves
 _PICTURED = 600
 _ON_A_SHEET = 120
+_SHORT_LABEL = 4  # characters; two such labels fit under a thumbnail
 _UNFOLDED = 3
+_LISTED_CLASSES = 100
+_LISTED_ERRORS = 2000
+_LISTING_BYTES = 600_000
 _PACKAGES = (
     "glyph-workbench",
     "numpy",
@@ -53,34 +62,87 @@ _PACKAGES = (
 _HEAD = workbench_resources.ROOT / "report-head.html"
 
 
-def write_report(result: Result, experiment: Experiment, path: Path, render: Render) -> None:
+class Extras(NamedTuple):
+    """What a report may carry beside its run."""
+
+    notes: str = ""
+    other: Result | None = None  # to compare with
+    audit: Audit | None = None
+
+
+def write_report(
+    result: Result, experiment: Experiment, path: Path, render: Render, extras: Extras
+) -> None:
     """`experiment` has the result's data, pipeline and protocol; it explains the errors."""
-    text = "\n".join(_parts(result, experiment, render))
+    errors = result.readings[~result.correct]
+    errors = errors[np.argsort(-result.sureness(errors), kind="stable")]
+    opening = list(_opening(result, experiment, render, extras))
+    closing = [_listing(result, experiment, errors), *_how_to_repeat(result, experiment)]
+    room = _LARGEST - _size_of([*opening, *closing])
+    text = "\n".join([*opening, *_errors(result, experiment, errors, render, room), *closing])
     with naming(path), replacing(path) as stream:
-        stream.write(text.encode())
+        stream.write(text.encode(errors="backslashreplace"))
 
 
-def _parts(result: Result, experiment: Experiment, render: Render) -> Iterator[str]:
-    title = escape(f"{run_title(result.spec)} on {result.data_name}")
+def _size_of(parts: list[str]) -> int:
+    return sum(len(part.encode(errors="backslashreplace")) for part in parts)
+
+
+def _opening(
+    result: Result, experiment: Experiment, render: Render, extras: Extras
+) -> Iterator[str]:
+    dataset = experiment.dataset
+    title = escape(f"{result_title(result)} on {result.data_name}")
     yield f"{_HEAD.read_text()}<title>{title}</title><h1>{title}</h1>"
     yield (
         f"<p><b>Accuracy {headline(result)}</b> with its 95 % interval: "
         f"{len(result.errors):,} errors in {result.count:,}, {escape(split_text(result))}.</p>"
     )
     if result.random_accuracy is not None:
-        yield (
-            "<p>A random split, which ignores what belongs together, "
-            f"would claim {percent(result.random_accuracy, 2)}.</p>"
+        claim = percent(result.random_accuracy, 2)
+        yield paragraph(
+            f"A random split, which ignores what belongs together, would claim {claim}."
         )
-    yield from (f"<p>{escape(note)}</p>" for note in result.notes[:20])
-    side = min(1800, max(520, 22 * len(result.labels)))
-    yield "<h2>Confusion</h2>" + _image(
-        render(FigurePage("", [[confusion_figure(result, False, None)]]), (side + 60, side)),
-        "Confusion matrix",
-        side + 60,
-    )
-    yield _table(class_table(result)) + (_table(result.gate_table) if result.gate_table else "")
-    yield from _errors(result, experiment, render)
+    yield from map(paragraph, result.notes[:20])
+    yield from report_findings.users_notes(extras.notes, dataset)
+    yield from report_findings.findings(result, dataset, extras.audit, render)
+    if extras.other:
+        yield from report_findings.comparison(extras.other, result, dataset, render)
+    yield from _confusion(result, render)
+    yield from _scores(result, render)
+
+
+def _confusion(result: Result, render: Render) -> Iterator[str]:
+    count = len(result.labels)
+    side = min(860, max(520, 22 * count))
+    figure = confusion_figure(result, False, None, classes_in_order(result, count > MANY_CLASSES))
+    yield "<h2>Confusion</h2>"
+    if count > MANY_CLASSES:
+        yield paragraph("Confusable classes are kept together.")
+    yield markup.image(render, FigurePage("", [[figure]]), (side + 60, side), "Confusion matrix")
+    if count <= _LISTED_CLASSES:
+        yield markup.table(class_table(result))
+    else:
+        worst = markup.table(class_table(result, worst_classes(result)[:_LISTED_CLASSES]))
+        yield markup.folded(f"The classes with the most errors, of {count:,}", worst)
+    if result.gate_table:
+        yield markup.table(result.gate_table)
+
+
+def _scores(result: Result, render: Render) -> Iterator[str]:
+    yield "<h2>Scores</h2>"
+    if result.sure_by is None:
+        yield paragraph(NO_SCORES)
+        return
+    figures = rejection_page(result).rows[0]
+    if result.has_probabilities:
+        figures.append(calibration_figure(result))
+    yield markup.image(render, FigurePage("", [figures]), (450 * len(figures), 320), "Scores")
+    if len(result.top_k) > 1:
+        yield markup.table(top_k_table(result))
+
+
+def _how_to_repeat(result: Result, experiment: Experiment) -> Iterator[str]:
     facts = {
         "Data": f"{result.data_name}, {len(experiment.dataset):,} samples",
         "Fingerprint": result.fingerprint,
@@ -88,7 +150,7 @@ def _parts(result: Result, experiment: Experiment, render: Render) -> Iterator[s
         "Python": platform.python_version(),
         **{package: version(package) for package in _PACKAGES},
     }
-    yield "<h2>How to repeat it</h2>" + _table(Table((), tuple(facts.items())))
+    yield "<h2>How to repeat it</h2>" + markup.table(Table((), tuple(facts.items())))
     if result.spec:
         pipeline = json.dumps(experiment.stages.in_full().plain(), indent=2, ensure_ascii=False)
         yield f"<h3>Pipeline</h3><pre>{escape(pipeline)}</pre>"
@@ -98,67 +160,97 @@ def _setting(value: object) -> str:
     return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
 
-def _errors(result: Result, experiment: Experiment, render: Render) -> Iterator[str]:
-    dataset = experiment.dataset
-    names = np.array([*result.labels, UNREAD_NAME])
-    errors = result.readings[~result.correct]
-    errors = errors[np.argsort(-errors["margin"], kind="stable")]
-    truths = names[errors["truth"]].tolist()
-    answers = names[errors["predicted"]].tolist()
-    positions = errors["index"].tolist()
-    explained = min(EXPLAINED, len(errors)) if result.spec else 0
-    order = "The most confident come first" if result.has_margins else "In the data set's order"
-    yield f"<h2>Errors</h2><p>{order}; {explained:,} of {len(errors):,} are explained.</p>"
-    for place, position in enumerate(positions[:explained]):
-        report("Explaining the errors", place, explained)
-        sample = f"#{position} {dataset.names[position]}"
-        heading = f"{sample}: true {truths[place]}, read {answers[place]}"
-        opening = "<details open>" if place < _UNFOLDED else "<details>"
+def _listing(result: Result, experiment: Experiment, errors: np.ndarray) -> str:
+    names = np.array(read_names(result), object)
+    listed = errors[:_LISTED_ERRORS]
+    columns = {
+        "Sample": listed["index"].tolist(),
+        "File": experiment.dataset.names[listed["index"]].tolist(),
+        "True": names[listed["truth"]].tolist(),
+        "Read": names[listed["predicted"]].tolist(),
+    }
+    if result.sure_by:
+        columns[result.sure_by.capitalize()] = listed[result.sure_by].tolist()
+    rows = tuple(zip(*columns.values()))
+    while _size_of([body := markup.table(Table(tuple(columns), rows))]) > _LISTING_BYTES:
+        rows = rows[: len(rows) // 2]
+    if len(rows) == len(errors):
+        return markup.folded("All errors", body)
+    return markup.folded(f"The first {len(rows):,} errors; --table writes them all", body)
+
+
+def _errors(
+    result: Result, experiment: Experiment, errors: np.ndarray, render: Render, room: int
+) -> list[str]:
+    """As many as fit in `room` bytes."""
+    room_to_explain = room * (1 - _ROOM_FOR_SHEETS) if len(errors) > EXPLAINED else room
+    wanted = errors[:EXPLAINED] if result.spec else errors[:0]
+    explained = _while_they_fit(_explanations(result, experiment, wanted, render), room_to_explain)
+    others = errors[len(explained) : _PICTURED]
+    sheets = _while_they_fit(
+        _sheets(result, experiment, others, render), room - _size_of(explained)
+    )
+    order = f"The greatest {result.sure_by} comes first"
+    if result.sure_by is None:
+        order = "They came without scores, and are in the data set's order"
+    heading = paragraph(f"{order}; {len(explained):,} of {len(errors):,} are explained.")
+    return [f"<h2>Errors</h2>{heading}", *explained, *sheets]
+
+
+def _while_they_fit(parts: Iterator[str], room: float) -> list[str]:
+    taken = []
+    for part in parts:
+        room -= _size_of([part])
+        if room < 0:
+            break
+        taken.append(part)
+    return taken
+
+
+def _explanations(
+    result: Result, experiment: Experiment, errors: np.ndarray, render: Render
+) -> Iterator[str]:
+    names = read_names(result)
+    for place, (position, truth, read) in enumerate(
+        errors[["index", "truth", "predicted"]].tolist()
+    ):
+        report("Explaining the errors", place, len(errors))
+        sample = f"#{position} {experiment.dataset.names[position]}"
+        heading = f"{sample}: true {names[truth]}, read {names[read]}"
         body = _explained(experiment, position, heading, render)
-        yield f"{opening}<summary>{escape(heading)}</summary>{body}</details>"
-    captions = [f"{truth}→{answer}" for truth, answer in zip(truths, answers)]
-    for start in range(explained, min(len(errors), _PICTURED), _ON_A_SHEET):
-        some = slice(start, start + _ON_A_SHEET)
-        yield _sheet(dataset, positions[some], captions[some], render)
-    files = dataset.names[positions].tolist()
-    columns = {"Sample": positions, "File": files, "True": truths, "Read": answers}
-    if result.has_margins:
-        columns["Margin"] = errors["margin"].tolist()
-    listing = _table(Table(tuple(columns), tuple(zip(*columns.values()))))
-    yield f"<details><summary>All errors</summary>{listing}</details>"
+        yield markup.folded(heading, body, is_open=place < _UNFOLDED)
 
 
 def _explained(experiment: Experiment, position: int, heading: str, render: Render) -> str:
     try:
         explanation = explain(experiment, Subject.of(experiment.dataset, position))
     except WorkbenchError as problem:
-        return f"<p>{escape(str(problem))}</p>"
+        return paragraph(str(problem))
     facts = [f"Margin {explanation.decision.margin[0]:.2f}"]
     for found in explanation.neighbours:
         if len(found.indices):
             nearest = f"#{found.indices[0]} at {found.costs[0]:.3g}"
             aside = "" if found.standing == "measured" else f" ({found.standing})"
             facts.append(f"nearest of {found.role} class {found.label}: {nearest}{aside}")
-    text = escape("; ".join([*facts, *explanation.notes]))
     page = evidence_pages(explanation.evidence, ViewOptions())[0]
-    return f"<p>{text}</p>{_image(render(page, (900, 440)), heading, 900)}"
+    picture = markup.image(render, page, (900, 440), heading)
+    return paragraph("; ".join([*facts, *explanation.notes])) + picture
 
 
-def _sheet(dataset: Dataset, positions: list[int], captions: list[str], render: Render) -> str:
+def _sheets(
+    result: Result, experiment: Experiment, errors: np.ndarray, render: Render
+) -> Iterator[str]:
+    dataset = experiment.dataset
     kind = kind_named(dataset.kind)
-    thumbnails = [kind.thumbnail(dataset.store[position]) for position in positions]
-    sheet = samples_figure("Further errors, true→read", thumbnails, captions)
-    return _image(render(FigurePage("", [[sheet]]), (900, 560)), "Further errors", 900)
-
-
-def _image(png: bytes, description: str, width: int) -> str:
-    source = f"data:image/png;base64,{base64.b64encode(png).decode()}"
-    return f'<img width="{width}" alt="{escape(description)}" src="{source}">'
-
-
-def _table(table: Table) -> str:
-    def line(tag: str, cells: Iterable[str | float]) -> str:
-        return "<tr>" + "".join(f"<{tag}>{escape(cell_text(cell))}</{tag}>" for cell in cells)
-
-    body = line("th", table.columns) + "".join(line("td", row) for row in table.rows)
-    return f"<table>{body}</table><p>{escape(table.caption)}</p>"
+    names = read_names(result)
+    are_short = max(map(len, result.labels)) <= _SHORT_LABEL
+    for start in range(0, len(errors), _ON_A_SHEET):
+        some = errors[start : start + _ON_A_SHEET][["index", "truth", "predicted"]].tolist()
+        thumbnails = [kind.thumbnail(dataset.store[position]) for position, _, _ in some]
+        captions = [
+            f"{names[truth]}→{names[read]}" if are_short else f"#{position}"
+            for position, truth, read in some
+        ]
+        title = "Further errors, true→read" if are_short else "Further errors, as listed below"
+        page = FigurePage("", [[samples_figure(title, thumbnails, captions)]])
+        yield markup.image(render, page, (900, 560), "Further errors")

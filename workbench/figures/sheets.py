@@ -37,21 +37,22 @@ def table_figure(table: Table) -> Figure:
     return Figure(table.caption, layers, grid_bounds(max(down, 8), across), downward=True)
 
 
-def samples_figure(title: str, samples: Sequence[Thumbnail], captions: Sequence[str]) -> Figure:
+def samples_figure(
+    title: str, samples: Sequence[Thumbnail], captions: Sequence[str], across: int = 0
+) -> Figure:
     """Samples in a grid of unit squares, each over its caption."""
-    across = max(1, math.ceil(math.sqrt(2 * len(samples))))
+    across = across or max(1, math.ceil(math.sqrt(2 * len(samples))))
     rows, columns = np.divmod(np.arange(len(samples)), across)
     corners = xy(columns * 1.2, rows * 1.5)
     layers: list[Layer] = [Labels(corners + np.array([0.5, 1.2]), captions, room=1.2)]
-    for sample, caption, corner in zip(samples, captions, corners):
+    for sample, corner in zip(samples, corners):
         if sample.ink is not None:
             step = 1 / max(sample.ink.shape)
             extent = step * (np.array(sample.ink.shape[::-1]) - 1)
             x, y = corner + (1 - extent) / 2
-            layers.append(Picture(sample.ink, Scale("ink", 0, 255), (x, y), step, name=caption))
+            layers.append(Picture(sample.ink, Scale("ink", 0, 255), (x, y), step))
         else:
             layers.append(Lines(corner + sample.curve, "text", 1))
-            layers.append(Picture(sample.numbers, Scale("ink"), opacity=0, name=caption))
     return Figure(
         title,
         layers,

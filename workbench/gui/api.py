@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,16 +10,17 @@ import numpy as np
 
 from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
+from workbench.core.findings import Audit
 from workbench.core.result import Result
 from workbench.core.spec import Protocol
-from workbench.engine.api import PipelineLike, load_dataset, pipeline_for
+from workbench.engine.api import PipelineLike, compare, load_dataset, pipeline_for
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.evaluation.imported import scored_predictions
 from workbench.engine.explaining.pairs import compare_pair, pair_of
 from workbench.figures.model import FigurePage, ViewOptions
 from workbench.figures.numbers import save_numbers
 from workbench.figures.pages import evidence_pages
-from workbench.figures.report import write_report
+from workbench.figures.report import Extras, write_report
 from workbench.gui.launch import application
 from workbench.io.datasets.sides.answer_columns import ClassOrder
 
@@ -96,22 +98,42 @@ def _result_in(what: tuple[Any, ...], class_order: ClassOrder) -> Result | None:
     raise WorkbenchError("Call show(result), show(a, b) or show(images, labels, predictions)")
 
 
-def save_report(result: Result, path: str | Path) -> None:
+def save_report(
+    result: Result,
+    path: str | Path,
+    *,
+    notes: str = "",
+    compare_with: Result | None = None,
+    audit: Audit | None = None,
+) -> None:
     """Write an evaluation as one HTML file that needs nothing else.
 
-    It has the confusion matrix, the most confident errors explained, and how to repeat the run.
+    It opens with the worst pairs, the slices and the suspects. Then come the confusion matrix, the
+    most confident errors explained, and how to repeat the run. It stays under 5 MB.
 
     Parameters
     ----------
     result : Result
         What `evaluate` returned.
     path : str or Path
+    notes : str
+        Your own, for the top of the report.
+    compare_with : Result, optional
+        An earlier run on the same samples.
+    audit : Audit, optional
+        What `audit` returned. Without it, the suspects are the run's surest errors.
 
     Examples
     --------
     >>> wb.save_report(wb.evaluate("printed"), "report.html")
     """
     dataset = _data_of(result)
+    if compare_with is not None:
+        compare(compare_with, result)  # it refuses a run on other samples
+        # Two sets that were loaded apart share no ids, so the samples are matched by position.
+        strangers = -1 - np.arange(len(compare_with.ids))
+        ids = np.append(result.ids, strangers)[: len(compare_with.ids)]
+        compare_with = replace(compare_with, ids=ids)
     experiment = Experiment(dataset, pipeline_for(dataset, result.spec).spec, result.protocol)
     application(needs_display=False)
     from workbench.gui.rendering import image_of, png_of
@@ -119,7 +141,7 @@ def save_report(result: Result, path: str | Path) -> None:
     def render(page: FigurePage, size: tuple[int, int]) -> bytes:
         return png_of(image_of(page, size, 1.5))
 
-    write_report(result, experiment, Path(path), render)
+    write_report(result, experiment, Path(path), render, Extras(notes, compare_with, audit))
 
 
 def save_alignment(

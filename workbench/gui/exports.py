@@ -17,7 +17,7 @@ from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.pipelines.recipes import as_command, as_python
 from workbench.figures.model import FigurePage
 from workbench.figures.numbers import save_numbers
-from workbench.figures.report import write_report
+from workbench.figures.report import Extras, write_report
 from workbench.gui.files import Files
 from workbench.gui.rendering import image_of, paper_size, png_of, rendered, write_rendered
 from workbench.session.state import Session
@@ -91,6 +91,10 @@ class Exports(QObject):
             self._files.ask_to_export("Save the figure", _PICTURES, "Saving the figure", write)
 
     def save_numbers(self, view: Any) -> None:
+        """Of a view of samples, those are their rows of the sample table."""
+        if hasattr(view, "rows_for_export"):
+            self._files.export_rows(*view.rows_for_export())
+            return
         page = getattr(view, "numbers_for_export", view.for_export)()
         if self._has_content(page):
             write = partial(save_numbers, page)
@@ -109,14 +113,22 @@ class Exports(QObject):
             return
         dataset = self._session.bench.dataset
         spec = result.spec or self._session.bench.spec
+        document = self._session.bench.document
+        extras = Extras(document.notes, self._compared_with(result), document.audit)
 
         def render(page: FigurePage, size: tuple[int, int]) -> bytes:
             return png_of(self._session.jobs.call(image_of, page, size, 1.5))
 
         def write(path: Path) -> None:
-            write_report(result, Experiment(dataset, spec, result.protocol), path, render)
+            write_report(result, Experiment(dataset, spec, result.protocol), path, render, extras)
 
         self._files.ask_to_export("Save the report", "HTML (*.html)", "Writing the report", write)
+
+    def _compared_with(self, result: Result) -> Result | None:
+        """The other run of the comparison on screen, if that is of this one."""
+        comparing = self._session.comparing
+        others = [run.result for run in comparing.pair if run.result is not result]
+        return others[0] if comparing.comparison and len(others) == 1 else None
 
     def copy_command(self) -> None:
         self._copy_recipe(as_command)

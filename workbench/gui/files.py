@@ -1,6 +1,6 @@
 """File dialogs, the clipboard and drops."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -17,10 +17,12 @@ from workbench.io.datasets.writers import write_dataset, write_predictions
 from workbench.io.presets import write_spec
 from workbench.io.projects.archive import SUFFIX as PROJECT_SUFFIX
 from workbench.io.reading import read_unlabelled
+from workbench.session.listing import export_rows
 from workbench.session.page_exports import export_pages
 from workbench.session.state import Session
 
 Mode = QFileDialog.FileMode
+DATASET_FORMATS = {"npz": "NumPy (*.npz)", "CSV": "CSV (*.csv)", "Class folders": "New folder (*)"}
 
 
 class Files:
@@ -85,9 +87,23 @@ class Files:
         patterns = " ".join(f"*{suffix}" for suffix in FONT_SUFFIXES)
         self.ask("Choose fonts", mode, configure, f"Fonts ({patterns})")
 
-    def export_dataset(self, filters: str) -> None:
-        write = partial(write_dataset, self._session.bench.dataset)
+    def export_dataset(self, filters: str, ids: np.ndarray | None = None) -> None:
+        """The whole set, or the samples that have these ids."""
+        dataset = self._session.bench.dataset
+
+        def write(path: Path) -> None:
+            write_dataset(dataset if ids is None else dataset.take(np.isin(dataset.ids, ids)), path)
+
         self.ask_to_export("Export the data set", filters, "Writing the data set", write)
+
+    def export_rows(self, ids: np.ndarray, more: Mapping[str, np.ndarray]) -> None:
+        """These samples' rows of the table, with any `more` columns."""
+        if not len(ids):
+            self._session.failed("That view is empty.")
+            return
+        write = partial(export_rows, self._session.browsing.sources, ids, more)
+        filters = "CSV (*.csv);;Parquet (*.parquet)"
+        self.ask_to_export("Save the rows", filters, "Writing the rows", write)
 
     def open_boxed_pages(self, as_truth: bool) -> None:
         title = "Check the reading against true boxes" if as_truth else "Open pages with boxes"
@@ -132,6 +148,12 @@ class Files:
     def import_predictions(self) -> None:
         load = self._session.evaluation.import_predictions
         self.ask_for_one("Import another model's predictions", load)
+
+    def use_model(self) -> None:
+        self.ask_for_one("Use an ONNX model", self._session.evaluation.use_model, "ONNX (*.onnx)")
+
+    def import_embeddings(self) -> None:
+        self.ask_for_one("Import embeddings", self._session.mapping.import_embeddings)
 
     def load_pipeline(self) -> None:
         load = self._session.bench.load_pipeline

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
+from workbench.gui.files import DATASET_FORMATS
 from workbench.gui.help import show_plugins, show_shortcuts
+from workbench.gui.notes import NotesDialog
 from workbench.io.datasets.bundled import BUNDLED
 
 if TYPE_CHECKING:
@@ -52,6 +54,7 @@ def _fill_file(menu: QMenu, window: "Window") -> None:
     save_numbers = _on_focused(window, exports.save_numbers)
     _add(menu, "Save the &view…", _on_focused(window, exports.save_picture), "Ctrl+E")
     _add(menu, "Save the view's n&umbers…", save_numbers, "Ctrl+Shift+E")
+    _add(menu, "&Notes…", lambda: NotesDialog(window, window.session.bench))
     _add(menu, "Save a &report…", exports.save_report)
     _add(menu, "E&xport the pages…", window.files.export_pages)
     menu.addSeparator()
@@ -81,11 +84,12 @@ def _fill_data(menu: QMenu, window: "Window") -> None:
     _add(menu, "From a folder of fonts…", partial(files.open_fonts, Mode.Directory))
     menu.addSeparator()
     export = menu.addMenu("E&xport as")
-    _add(export, "&npz…", partial(files.export_dataset, "NumPy (*.npz)"))
-    _add(export, "&CSV…", partial(files.export_dataset, "CSV (*.csv)"))
-    _add(export, "Class &folders…", partial(files.export_dataset, "New folder (*)"))
+    for title, filters in DATASET_FORMATS.items():
+        _add(export, f"{title}…", partial(files.export_dataset, filters))
     _add(menu, "Predict an &unlabelled set…", files.predict)
     _add(menu, "&Import predictions…", files.import_predictions)
+    _add(menu, "Use an ONNX &model…", files.use_model)
+    _add(menu, "Import em&beddings…", files.import_embeddings)
     menu.addSeparator()
     _add(menu, "&Next error", session.evaluation.step_error, "N")
     _add(menu, "&Previous error", partial(session.evaluation.step_error, -1), "Shift+N")
@@ -112,13 +116,14 @@ def _fill_view(menu: QMenu, window: "Window") -> None:
     _add(menu, "&Walk the path", window.evidence.play.click, "Ctrl+Space")
     menu.addSeparator()
     _add(menu, "Go to the linked views", partial(window.go_to, window.evidence), "Ctrl+0")
+    _add(menu, "Go to the filter", partial(window.go_to, window.data.browser.filter), Keys.Find)
     panes = {
-        "Samples": window.data,
+        "Samples": window.samples,
         "Pipeline": window.pipeline,
         "Evaluation": window.inspect.evaluation,
-        "Audit": window.inspect.audit,
+        "Audit": window.audit,
         "Sweep": window.inspect.sweep,
-        "Compare": window.inspect.compare,
+        "Compare": window.compare,
     }
     for number, (title, pane) in enumerate(panes.items(), 1):
         _add(menu, f"Go to {title}", partial(window.go_to, pane), f"Alt+{number}")

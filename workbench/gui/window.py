@@ -21,7 +21,9 @@ from workbench.gui.files import Files
 from workbench.gui.filling import Filler
 from workbench.gui.importing.dialog import ImportDialog
 from workbench.gui.menus import build_menus
-from workbench.gui.panes.data import DataPane
+from workbench.gui.panes.audit import AuditPane
+from workbench.gui.panes.classes import ClassesPane
+from workbench.gui.panes.compare import ComparePane
 from workbench.gui.panes.draw import DrawPane
 from workbench.gui.panes.evidence import EvidencePane
 from workbench.gui.panes.pipeline import PipelinePane
@@ -35,8 +37,10 @@ from workbench.gui.views.widgets import column, holder, splitter
 from workbench.gui.workspaces import (
     ACROSS,
     DOWN,
+    DataWorkspace,
     InspectWorkspace,
     ScanWorkspace,
+    SharedPanes,
     Switch,
     Workspace,
 )
@@ -75,23 +79,26 @@ class Window(QMainWindow):
         self.banner = Banner()
         self.status = StatusBar(session)
         self.draw = DrawPane(session)
-        self.data = DataPane(session)
+        self.samples = ClassesPane(session)
         self.verdict = VerdictPane(session)
         self.pipeline = PipelinePane(session)
         self.evidence = EvidencePane(session)
         self.references = ReferencesPane(session)
-        self.inspect = InspectWorkspace(session)
-        self.scan = ScanWorkspace(session, self.files)
-        self.workspaces: list[Workspace] = [self.inspect, self.scan]
+        self.audit = AuditPane(session)
+        self.compare = ComparePane(session)
+        shared = SharedPanes(self.evidence, self.references, self.audit, self.compare)
+        self.inspect = InspectWorkspace(session, shared)
+        self.data = DataWorkspace(session, shared, self.files)
+        self.scan = ScanWorkspace(session, shared, self.files)
+        self.workspaces: list[Workspace] = [self.inspect, self.data, self.scan]
         self.switch = Switch(self.workspaces)
 
     def _place_panes(self) -> None:
         self.inputs = QTabWidget(documentMode=True)
         self.inputs.addTab(self.draw, "Draw")
-        self.inputs.addTab(self.data, "Samples")
+        self.inputs.addTab(self.samples, "Samples")
         glyph = holder(column(self.switch, (self.inputs, 1), self.verdict))
         self._shared = splitter("Shared", DOWN, glyph, self.pipeline)
-        self._reading = holder(column((self.evidence, 1), self.references))
         self._stack = QStackedWidget()
         for workspace in self.workspaces:
             self._stack.addWidget(workspace)
@@ -126,7 +133,7 @@ class Window(QMainWindow):
         self.session.workspace = chosen.title
         self.switch.buttons[chosen.title].setChecked(True)
         self.evidence.view.wrap_at(chosen.figures_across)
-        chosen.enter(self._reading)
+        chosen.enter()
         self._stack.setCurrentWidget(chosen)
         if chosen is self.scan:
             self.scan.page.canvas.setFocus()
@@ -152,9 +159,16 @@ class Window(QMainWindow):
             for workspace in self.workspaces:
                 if workspace.isAncestorOf(pane):
                     self.show_workspace(workspace.title)
-        for tabs in (self.inputs, self.inspect.tabs):
-            if tabs.isTabVisible(tabs.indexOf(pane)) and tabs.indexOf(pane) >= 0:
-                tabs.setCurrentWidget(pane)
+        for tabs in (
+            self.inputs,
+            self.inspect.tabs,
+            self.data.findings.tabs,
+            self.data.browser.tabs,
+        ):
+            for place in range(tabs.count()):
+                page = tabs.widget(place)
+                if page and page.isAncestorOf(pane) and tabs.isTabVisible(place):
+                    tabs.setCurrentIndex(place)
         for widget in [pane, *pane.findChildren(QWidget)]:
             if widget.isVisible() and widget.focusPolicy() & Qt.FocusPolicy.TabFocus:
                 widget.setFocus()

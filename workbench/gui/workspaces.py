@@ -2,16 +2,16 @@
 
 from abc import abstractmethod
 from functools import partial
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QSplitter, QTabWidget, QWidget
 
 from workbench.gui.files import Files
-from workbench.gui.panes.audit import AuditPane
-from workbench.gui.panes.compare import ComparePane
+from workbench.gui.panes.browser import BrowserPane
 from workbench.gui.panes.evaluation import EvaluationPane
+from workbench.gui.panes.findings import FindingsPane
 from workbench.gui.panes.scan import ScanPane
 from workbench.gui.panes.sweep import SweepPane
 from workbench.gui.panes.text import TextPane
@@ -24,6 +24,15 @@ DOWN = Qt.Orientation.Vertical
 _CHOSEN = QColor("#1f6fae")  # white text reads on it in both themes
 
 
+class SharedPanes(NamedTuple):
+    """Those that move to whichever workspace is shown."""
+
+    evidence: QWidget
+    references: QWidget
+    audit: QWidget
+    compare: QWidget
+
+
 class Workspace(QSplitter):
     """A centre and a side. It has a slot for the panes that explain the selected glyph."""
 
@@ -31,14 +40,17 @@ class Workspace(QSplitter):
     tip: ClassVar[str]
     figures_across: ClassVar[int | None] = None  # the most that fit side by side in its slot
 
-    def __init__(self) -> None:
+    def __init__(self, session: Session, shared: SharedPanes) -> None:
         super().__init__(ACROSS, objectName=self.title, childrenCollapsible=False)
-        self.slot = holder(column())
+        self._session = session
+        self._shared = shared
+        self._slot = column()
+        self.slot = holder(self._slot)
 
-    def enter(self, reading: QWidget) -> None:
+    def enter(self) -> None:
         """It is about to be shown."""
-        if layout := self.slot.layout():
-            layout.addWidget(reading)
+        self._slot.addWidget(self._shared.evidence, 1)
+        self._slot.addWidget(self._shared.references)
 
     def leave(self) -> None:
         """Another is about to be shown."""
@@ -47,35 +59,39 @@ class Workspace(QSplitter):
     def reset_layout(self, wide: int, tall: int) -> None:
         """Share out this much room in the usual way."""
 
+    def _take_analyses(self, tabs: QTabWidget) -> None:
+        for title, pane in (("Audit", self._shared.audit), ("Compare", self._shared.compare)):
+            if tabs.indexOf(pane) < 0:
+                tabs.addTab(pane, title)
+        self._offer_comparison(tabs)
+
+    def _offer_comparison(self, tabs: QTabWidget) -> None:
+        has_two_runs = len(self._session.bench.document.runs) > 1
+        tabs.setTabVisible(tabs.indexOf(self._shared.compare), has_two_runs)
+
 
 class InspectWorkspace(Workspace):
     title = "Inspect"
     tip = "Why the selected glyph was read as it was, and where the pipeline fails."
 
-    def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._bench = session.bench
+    def __init__(self, session: Session, shared: SharedPanes) -> None:
+        super().__init__(session, shared)
         self.topology = TopologyPane(session)
         self.evaluation = EvaluationPane(session)
-        self.audit = AuditPane(session)
-        self.compare = ComparePane(session)
         self.sweep = SweepPane(session)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.addTab(self.evaluation, "Evaluation")
-        self.tabs.addTab(self.audit, "Audit")
         self.tabs.addTab(self.sweep, "Sweep")
-        self.tabs.addTab(self.compare, "Compare")
         self._centre = splitter("Inspect centre", DOWN, self.slot, self.topology)
         self._centre.setStretchFactor(0, 1)
         self.addWidget(self._centre)
         self.addWidget(self.tabs)
         self.setStretchFactor(0, 1)
-        session.comparing.changed.connect(self._offer_comparison)
-        self._offer_comparison()
+        session.comparing.changed.connect(partial(self._offer_comparison, self.tabs))
 
-    def _offer_comparison(self) -> None:
-        has_two_runs = len(self._bench.document.runs) > 1
-        self.tabs.setTabVisible(self.tabs.indexOf(self.compare), has_two_runs)
+    def enter(self) -> None:
+        super().enter()
+        self._take_analyses(self.tabs)
 
     def reset_layout(self, wide: int, tall: int) -> None:
         side = round(0.33 * wide)
@@ -84,14 +100,41 @@ class InspectWorkspace(Workspace):
         self._centre.setSizes([tall - barcode, barcode])
 
 
+class DataWorkspace(Workspace):
+    title = "Data"
+    tip = "Filter, sort and map the samples, and find the kinds that a run gets wrong."
+
+    def __init__(self, session: Session, shared: SharedPanes, files: Files) -> None:
+        super().__init__(session, shared)
+        self.browser = BrowserPane(session, files)
+        self.findings = FindingsPane(session)
+        self.addWidget(holder(column((self.browser, 1), self.slot)))
+        self.addWidget(self.findings)
+        self.setStretchFactor(0, 1)
+        session.comparing.changed.connect(partial(self._offer_comparison, self.findings.tabs))
+
+    def enter(self) -> None:
+        self.browser.why.addWidget(self._shared.evidence)
+        self._slot.addWidget(self._shared.references)
+        self._take_analyses(self.findings.tabs)
+        self._session.browsing.watch(True)
+
+    def leave(self) -> None:
+        self._session.browsing.watch(False)
+
+    def reset_layout(self, wide: int, tall: int) -> None:
+        side = max(390, round(0.35 * wide))
+        self.setSizes([wide - side, side])
+        self.browser.reset_layout(wide - side)
+
+
 class ScanWorkspace(Workspace):
     title = "Scan"
     tip = "Read a scanned page, correct its boxes and label them."
     figures_across = 3
 
-    def __init__(self, session: Session, files: Files) -> None:
-        super().__init__()
-        self._session = session
+    def __init__(self, session: Session, shared: SharedPanes, files: Files) -> None:
+        super().__init__(session, shared)
         self.page = ScanPane(session)
         self.text = TextPane(session, files.export_pages)
         self._side = splitter("Scan side", DOWN, self.text, self.slot)
@@ -100,8 +143,8 @@ class ScanWorkspace(Workspace):
         self.addWidget(self._side)
         self.setStretchFactor(0, 1)
 
-    def enter(self, reading: QWidget) -> None:
-        super().enter(reading)
+    def enter(self) -> None:
+        super().enter()
         self._session.scans.watch(True)
         self._session.opener.open_example_page()
 
@@ -126,7 +169,7 @@ class Switch(QWidget):
         group = QButtonGroup(self)
         for number, workspace in enumerate(workspaces, 1):
             tip = f"{workspace.tip} (Ctrl+{number})"
-            button = QPushButton(workspace.title, checkable=True, toolTip=tip)
+            button = QPushButton(workspace.title, checkable=True, toolTip=tip, minimumWidth=50)
             button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             button.clicked.connect(lambda *_, title=workspace.title: self.chosen.emit(title))
             button.toggled.connect(partial(_dress, button))

@@ -24,7 +24,6 @@ class Nudge(NamedTuple):
 class Thumbnail(NamedTuple):
     """A sample made small: a picture of its ink, or a curve."""
 
-    numbers: np.ndarray  # the sample itself, for export
     ink: np.ndarray | None = None  # uint8 [row, column]
     curve: np.ndarray | None = None  # [point, (x, y)] in the unit square, with y downward
 

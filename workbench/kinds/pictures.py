@@ -70,7 +70,7 @@ class PictureKind(Kind):
         return f"pictures of {shape[1]}×{shape[0]}" if shape else "pictures of various sizes"
 
     def thumbnail(self, sample: np.ndarray) -> Thumbnail:
-        return Thumbnail(sample, ink=sample)
+        return Thumbnail(ink=sample)
 
     def measured(self, samples: np.ndarray) -> np.ndarray:
         return picture_traits(np.require(samples, requirements=["C", "W"]))

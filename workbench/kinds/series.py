@@ -44,7 +44,7 @@ class SeriesKind(Kind):
         values = sample[:, 0]
         heights = (values - values.min()) / (np.ptp(values) or 1)
         times = np.linspace(0, 1, len(values))
-        return Thumbnail(sample, curve=np.stack([times, 0.9 - 0.8 * heights], 1))
+        return Thumbnail(curve=np.stack([times, 0.9 - 0.8 * heights], 1))
 
     def measured(self, samples: np.ndarray) -> np.ndarray:
         return series_traits(samples)

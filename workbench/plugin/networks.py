@@ -227,7 +227,7 @@ def _input_of_last_layer(graph: Any, output: str) -> str | None:
     constants = {weights.name for weights in graph.initializer}
     pictures = {given.name for given in graph.input} - constants
     varying = set(pictures)
-    maker = {}
+    maker: dict[str, Any] = {}
     for node in graph.node:
         if node.op_type != "Shape" and varying.intersection(node.input):
             varying.update(node.output)

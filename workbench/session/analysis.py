@@ -5,11 +5,14 @@ from dataclasses import replace
 from workbench.core.document import Run, View
 from workbench.core.errors import WorkbenchError
 from workbench.core.findings import Audit, Point, Sweep
-from workbench.engine.analysis.audit import audit_dataset
+from workbench.core.result import Result
+from workbench.engine.analysis.audit import audit_by_scores, audit_dataset
 from workbench.engine.analysis.comparison import RunComparison, compare_results
 from workbench.engine.analysis.sweep import parse_values, run_sweep
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.pipelines.stages import run_title
+from workbench.engine.samples.updating import as_of_now
+from workbench.figures.actions import SelectChange
 from workbench.session.bench import Bench
 from workbench.session.evaluation import Evaluation
 from workbench.session.events import Event
@@ -20,22 +23,30 @@ AUDIT = JobKind("Auditing")
 COMPARE = JobKind("Comparing")
 SWEEP = JobKind("Sweeping")
 
-_SIGNIFICANT = 0.05
-
 
 class Auditing:
-    def __init__(self, bench: Bench, jobs: Jobs) -> None:
+    def __init__(self, bench: Bench, selection: Selection, jobs: Jobs) -> None:
         self._bench = bench
+        self._selection = selection
         self._jobs = jobs
+
+    @property
+    def judge(self) -> Result | None:
+        """The imported run on screen, if it has scores to audit by."""
+        imported = self._selection.imported
+        return imported if imported and imported.sure_by else None
 
     def run(self) -> None:
         experiment = self._bench.fresh_experiment()
         if experiment is None:
             return
         protocol = experiment.protocol
+        dataset = experiment.dataset
+        judge = self.judge
 
         def work() -> Audit:
-            dataset = experiment.dataset
+            if judge:
+                return audit_by_scores(as_of_now(judge, dataset), dataset)
             return audit_dataset(dataset, experiment.spec, protocol.seed, protocol.groups)
 
         def keep(audit: Audit) -> None:
@@ -52,6 +63,7 @@ class Comparing:
         self.places: tuple[int, int] | None = None  # of the two runs, among the document's
         self.comparison: RunComparison | None = None
         self.verdict = ""
+        self.cell: SelectChange | None = None
         self._experiments: tuple[Experiment, ...] = ()
         self.changed = Event()
         bench.runs_changed.connect(self._choose_the_latest)
@@ -69,7 +81,7 @@ class Comparing:
 
         def work() -> tuple[RunComparison, str]:
             found = compare_results(*results)
-            return found, _verdict_on(found)
+            return found, found.verdict
 
         self._jobs.start(
             COMPARE,
@@ -77,6 +89,17 @@ class Comparing:
             lambda found: self._show(found[0], found[1]),
             lambda problem: self._show(None, problem),
         )
+
+    def open_cell(self, cell: SelectChange) -> None:
+        """Select the samples that either run has in it."""
+        if self.comparison is None:
+            return
+        self.cell = cell
+        ids = self.comparison.ids[self.comparison.in_cell(cell.truth, cell.predicted)].tolist()
+        if ids:
+            self._selection.select_sample(ids[0], ids)
+            self.explain_both()
+        self.changed()
 
     def explain_both(self) -> None:
         """Add both runs' explanations of the selected sample to its views."""
@@ -114,13 +137,8 @@ class Comparing:
     def _show(self, comparison: RunComparison | None, verdict: str) -> None:
         self.comparison = comparison
         self.verdict = verdict
+        self.cell = None
         self.changed()
-
-
-def _verdict_on(found: RunComparison) -> str:
-    change = f"B fixed {len(found.fixed):,} and broke {len(found.broke):,} of {len(found.ids):,}."
-    chance = "beyond chance" if found.p_value < _SIGNIFICANT else "within chance"
-    return f"{change} McNemar's exact test: p = {found.p_value:.2g}, {chance}."
 
 
 class Sweeping:

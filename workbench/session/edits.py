@@ -8,9 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from workbench.core.columns import OWN
+from workbench.core.columns import NOTE, OWN, TAG, as_text
 from workbench.core.dataset import ABSENT, Dataset
 from workbench.core.document import Document, Run, ScanPage
+from workbench.core.errors import WorkbenchError
 from workbench.core.page import Box, Mark
 from workbench.io.datasets.bundled import BUNDLED
 
@@ -31,7 +32,7 @@ def relabelled(document: Document, labels: Mapping[int, str]) -> Document:
 
 def with_exclusion(document: Document, ids: Collection[int], excluded: bool) -> Document:
     dataset = document.dataset
-    chosen = np.isin(dataset.ids, list(ids))
+    chosen = _among(dataset, ids)
     if (dataset.excluded[chosen] == excluded).all():
         return document
     column = np.where(chosen, excluded, dataset.excluded)
@@ -41,8 +42,44 @@ def with_exclusion(document: Document, ids: Collection[int], excluded: bool) -> 
 def with_exclusion_toggled(document: Document, ids: Collection[int]) -> Document:
     """They are all excluded; or, if they all were, taken back in."""
     dataset = document.dataset
-    all_excluded = dataset.excluded[np.isin(dataset.ids, list(ids))].all()
+    all_excluded = dataset.excluded[_among(dataset, ids)].all()
     return with_exclusion(document, ids, not all_excluded)
+
+
+def with_one_label(document: Document, ids: Collection[int], label: str) -> Document:
+    dataset = document.dataset
+    known = dataset.classes.index(label) if label in dataset.classes else len(dataset.classes)
+    changing = np.flatnonzero(_among(dataset, ids) & (dataset.labels != known))
+    if not len(changing):
+        return document
+    return replace(document, dataset=dataset.relabelled(changing, label))
+
+
+def with_tag_toggled(document: Document, ids: Collection[int], tag: str) -> Document:
+    """They all get it; or, if they all had it, lose it."""
+    dataset = document.dataset
+    chosen = _among(dataset, ids)
+    tagged = dataset.columns.get(TAG + tag, np.zeros(len(dataset), bool))
+    if tagged.dtype != bool:
+        raise WorkbenchError(
+            f"{dataset.name} has a column {TAG}{tag} of its own; choose another tag"
+        )
+    column = np.where(chosen, not tagged[chosen].all(), tagged)
+    return replace(document, dataset=dataset.with_column(TAG + tag, column))
+
+
+def with_note(document: Document, ids: Collection[int], note: str) -> Document:
+    dataset = document.dataset
+    notes = as_text(dataset.columns.get(NOTE, np.full(len(dataset), "", object)))
+    chosen = _among(dataset, ids)
+    if (notes[chosen] == note).all():
+        return document
+    notes[chosen] = note
+    return replace(document, dataset=dataset.with_column(NOTE, notes))
+
+
+def _among(dataset: Dataset, ids: Collection[int]) -> np.ndarray:
+    return np.isin(dataset.ids, np.fromiter(ids, np.int64))
 
 
 def with_samples(document: Document, added: Dataset) -> Document:

@@ -8,8 +8,10 @@ import numpy as np
 from workbench.core.dataset import ABSENT
 from workbench.core.document import Run, View
 from workbench.core.result import READING, Result
+from workbench.core.spec import PipelineSpec
 from workbench.engine.evaluation.imported import scored_predictions
-from workbench.engine.pipelines.stages import run_title
+from workbench.engine.pipelines.own_models import spec_of_model
+from workbench.engine.pipelines.stages import result_title
 from workbench.figures.actions import SelectCell
 from workbench.session import edits
 from workbench.session.bench import Bench
@@ -19,10 +21,11 @@ from workbench.session.selection import Selection
 
 EVALUATE = JobKind("Evaluating")
 IMPORT = JobKind("Importing predictions", Policy.IN_ORDER)
+MODEL = JobKind("Loading the model")
 
 BY_CELL = "By cell"
 ORDERS = {BY_CELL: 0, "Least margin first": 1, "Greatest margin first": -1}
-"""Each with the sign by which it sorts the margins."""
+"""Each with the sign by which it sorts the margins, or the scores where there are none."""
 
 
 class Evaluation:
@@ -37,6 +40,7 @@ class Evaluation:
         self.order = BY_CELL
         self._runs_unasked = False  # as soon as the first glyph is on screen
         self._experiment = bench.experiment  # the one being run
+        self._is_by_user = False
         self.changed = Event()
         bench.opened.connect(self._restore)
         bench.changed.connect(self._outdate)
@@ -92,7 +96,11 @@ class Evaluation:
         experiment = self._bench.fresh_experiment() if by_user else self._bench.experiment
         if experiment is None:
             return
+        if self.running and experiment is self._experiment:
+            self._is_by_user |= by_user  # it is on its way already
+            return
         self._experiment = experiment
+        self._is_by_user = by_user
 
         def deliver_part(part: Result) -> None:
             self._jobs.deliver(self._show, None, part)
@@ -100,7 +108,7 @@ class Evaluation:
         self._jobs.start(
             EVALUATE,
             lambda: experiment.evaluate(deliver_part),
-            lambda result: self._show(self.keep(result, run_title(result.spec), by_user)),
+            lambda result: self._show(self.keep(result, result_title(result), self._is_by_user)),
             lambda problem: self._show(None, problem=problem),
         )
         self.changed()
@@ -122,7 +130,7 @@ class Evaluation:
 
     def take_result(self, result: Result, by_user: bool = False) -> None:
         """Keep and show a result from outside the window, starting at its first error."""
-        self.show_run(self.keep(result, run_title(result.spec), by_user))
+        self.show_run(self.keep(result, result_title(result), by_user))
         self.step_error()
 
     def import_predictions(self, path: Path) -> None:
@@ -132,6 +140,16 @@ class Evaluation:
             lambda: scored_predictions(dataset, path),
             lambda result: self.take_result(result, by_user=True),
         )
+
+    def use_model(self, path: Path) -> None:
+        """Put an ONNX model on the bench, and test it on every test sample."""
+
+        def use(spec: PipelineSpec) -> None:
+            self._bench.use(spec, self._bench.protocol.model_copy(update={"limit": None}))
+            if self._bench.spec == spec and len(self._bench.dataset):
+                self.run()
+
+        self._jobs.start(MODEL, lambda: spec_of_model(path), use)
 
     def cancel(self) -> None:
         self._runs_unasked = False
@@ -178,7 +196,8 @@ class Evaluation:
         return readings[present], ids[present]
 
     def _sorted(self, readings: np.ndarray, by_cell: bool = False) -> np.ndarray:
-        keys = [np.nan_to_num(readings["margin"]) * ORDERS[self.order]]
+        sureness = self.result.sureness(readings) if self.result else readings["margin"]
+        keys = [np.nan_to_num(sureness) * ORDERS[self.order]]
         if by_cell or self.order == BY_CELL:
             keys += [readings["predicted"], readings["truth"]]
         return readings[np.lexsort(keys)]
@@ -210,4 +229,5 @@ class Evaluation:
         self.problem = problem
         if not (before and self.result and before.labels == self.result.labels):
             self.cell = None
+        self._selection.answer_by(run.result if run and run.result.spec is None else None)
         self.changed()

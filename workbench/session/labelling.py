@@ -1,4 +1,4 @@
-"""Labels and exclusions, for samples, drawings and boxes alike. Each takes effect at once."""
+"""Labels, tags, notes and exclusions, for samples, drawings and boxes alike. Each takes effect at once."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -41,6 +41,15 @@ class Labelling:
         """`labels` has a new one for each of some ids."""
         self._bench.edit(lambda document: edits.relabelled(document, labels))
 
+    def relabel_all(self, ids: Collection[int], label: str) -> None:
+        self._bench.edit(lambda document: edits.with_one_label(document, ids, label))
+
+    def toggle_tag(self, ids: Collection[int], tag: str) -> None:
+        self._bench.edit(lambda document: edits.with_tag_toggled(document, ids, tag))
+
+    def annotate(self, ids: Collection[int], note: str) -> None:
+        self._bench.edit(lambda document: edits.with_note(document, ids, note))
+
     def toggle_excluded(self, ids: Collection[int]) -> None:
         self._bench.edit(lambda document: edits.with_exclusion_toggled(document, ids))
 
@@ -60,7 +69,7 @@ class Labelling:
 
         def relabel(some: Collection[int]) -> None:
             if self._bench.history is history:
-                self.relabel(dict.fromkeys(some, label))
+                self.relabel_all(some, label)
 
         if len(ids) == 1:
             relabel(ids)

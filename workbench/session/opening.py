@@ -11,6 +11,7 @@ from workbench.core.errors import WorkbenchError
 from workbench.core.layout import Ambiguous, Layout
 from workbench.core.spec import PipelineSpec, Protocol
 from workbench.engine.pages.reader import READER_DATA, READER_PRESET
+from workbench.engine.pipelines.own_models import is_model_file
 from workbench.io.datasets.fonts import FontOptions, read_fonts
 from workbench.io.datasets.roles import Survey
 from workbench.io.files import Stamp, stamp_of
@@ -59,6 +60,7 @@ class Opener:
         self.preview: Callable[[Path, Layout], object] | None = None
         """If set, it is handed a data set's path, to show before the set is opened."""
         self.used = Event()  # (path): for the list of recent files
+        self.model_chosen = Event()  # (path)
 
     def open(
         self,
@@ -66,22 +68,23 @@ class Opener:
         layout: Layout | None = None,
         default: Callable[[], Dataset] | None = None,
     ) -> None:
-        """Pictures and PDFs become pages, a project replaces the work, and anything else is data.
+        """Scans become pages, a model the pipeline and a project the work. Anything else is data.
 
         A launch gives a `default`, to open if no data set or project does.
         """
 
         def work() -> Action:
             scans = [Path(source) for source in sources if is_page_file(Path(source))]
-            others = [source for source in sources if Path(source) not in scans]
-            load_scans = partial(self._load_scans, scans)
+            models = [Path(source) for source in sources if is_model_file(source)]
+            others = [source for source in sources if Path(source) not in (*scans, *models)]
+            load_the_rest = partial(self._load_beside, scans, models)
             if others:
-                land = self._read_first(others, layout or Layout(), load_scans, default is None)
+                land = self._read_first(others, layout or Layout(), load_the_rest, default is None)
                 if land:
                     return land
             if default:
-                return partial(self.use_dataset, default(), then=load_scans)
-            return load_scans
+                return partial(self.use_dataset, default(), then=load_the_rest)
+            return load_the_rest
 
         self._jobs.start(OPEN, work, lambda land: land())
 
@@ -114,9 +117,12 @@ class Opener:
         """A set whose layout the user has seen."""
         self._jobs.start(OPEN, partial(loaded, survey), self.use_dataset)
 
-    def _load_scans(self, paths: Sequence[Path]) -> None:
-        self._loader.load_files(paths)
-        for path in paths:
+    def _load_beside(self, scans: Sequence[Path], models: Sequence[Path]) -> None:
+        """What comes to the open document, and does not replace it."""
+        self._loader.load_files(scans)
+        for path in models[:1]:
+            self.model_chosen(path)
+        for path in (*scans, *models[:1]):
             self.used(path.resolve())
 
     def open_example_page(self) -> None:

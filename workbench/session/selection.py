@@ -9,8 +9,10 @@ import numpy as np
 from workbench.core.dataset import ABSENT
 from workbench.core.document import View
 from workbench.core.errors import NoInk
+from workbench.core.result import Result
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.explaining.explanation import Explanation, explain
+from workbench.engine.explaining.imported import explain_imported
 from workbench.engine.explaining.subject import Subject
 from workbench.engine.pipelines.stages import NO_NUDGE
 from workbench.figures.actions import Cursor
@@ -35,6 +37,7 @@ class Selection:
         self.drawing: np.ndarray | None = None  # the last one on the pad
         self.reference: Subject | None = None  # chosen for this subject
         self.pinned: Subject | None = None  # the reference for every subject, until unpinned
+        self.imported: Result | None = None
         self.nudge = NO_NUDGE
         self.cursor = Cursor()
         self.options = ViewOptions()
@@ -67,14 +70,37 @@ class Selection:
 
     def _focus(self, subject: Subject | None, together: Iterable[int] = ()) -> None:
         self.subject = subject
-        self.ids = frozenset(together)
-        if subject and subject.id is not None:
-            self.ids |= {subject.id}
+        self.ids = self._with_the_focus(frozenset(together))
         self.reference = None
         self.nudge = NO_NUDGE
         self.cursor = Cursor()
         self._contrasted = ()
         self.selected()
+
+    def _with_the_focus(self, ids: frozenset[int]) -> frozenset[int]:
+        focus = self.subject.id if self.subject else None
+        return ids if focus is None or focus in ids else ids | {focus}
+
+    def select_beside_the_focus(self, ids: frozenset[int]) -> None:
+        """The glyph in focus stays, and so does its explanation."""
+        self.ids = self._with_the_focus(ids)
+        self.selected()
+
+    def toggle(self, id: int) -> None:
+        """Add a sample to the selection, or take it out. The last one stays."""
+        others = self.ids - {id}
+        if id not in self.ids:
+            self.select_sample(id, others)
+        elif self.subject and self.subject.id != id:
+            self.select_beside_the_focus(others)
+        elif others:
+            self.select_sample(min(others), others)
+
+    def answer_by(self, imported: Result | None) -> None:
+        """While an imported run is on screen, its samples show its answers."""
+        if imported is not self.imported:
+            self.imported = imported
+            self._explain()
 
     def sample(self, id: int) -> Subject | None:
         """None if the set does not have it."""
@@ -113,6 +139,8 @@ class Selection:
             self.cursor_moved()
 
     def nudge_by(self, right: float, down: float, slant: float) -> None:
+        if self.explanation and self.explanation.author:  # that model cannot be asked again
+            return
         now = self.nudge
         self.nudge = Nudge(now.right + right, now.down + down, round(now.slant + slant, 3))
         self._explain(dragging=True)
@@ -139,13 +167,16 @@ class Selection:
         self.reference = self.reference and self.reference.following(dataset)
         self.pinned = self.pinned and self.pinned.following(dataset)
         ids = np.fromiter(self.ids, np.int64)
-        self.ids = frozenset(ids[dataset.positions_of(ids) != ABSENT].tolist())
+        present = dataset.positions_of(ids) != ABSENT
+        if not present.all():
+            self.ids = frozenset(ids[present].tolist())
         self.selected()
 
     def _restore(self, view: View) -> None:
         """Drop all that pointed into the old document, and show something of the new one."""
         dataset = self._bench.dataset
         self.pinned = None
+        self.imported = None
         self.drawing = view.drawing
         self._show([], [])
         subject = None if view.sample is None else self.sample(view.sample)
@@ -162,6 +193,7 @@ class Selection:
         nudge = self.nudge
         options = self.options
         contrasted = self._contrasted
+        imported = self.imported
         self._jobs.cancel(REDRAW)
         if experiment is None or subject is None:
             self._jobs.cancel(EXPLAIN)
@@ -169,7 +201,10 @@ class Selection:
             return
 
         def work() -> tuple[list[Explanation], list[FigurePage]]:
-            found = [explain(experiment, subject, reference, nudge)]
+            theirs = None
+            if imported and subject.as_tested:
+                theirs = explain_imported(experiment, imported, subject, reference)
+            found = [theirs or explain(experiment, subject, reference, nudge)]
             found += [explain(run, subject) for run in contrasted]
             return found, _pages(found, options)
 

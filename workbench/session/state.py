@@ -5,6 +5,7 @@ from workbench.figures import actions
 from workbench.session.analysis import Auditing, Comparing, Sweeping
 from workbench.session.bench import Bench
 from workbench.session.boxes import Boxes
+from workbench.session.browsing import Browsing
 from workbench.session.checking import Checking
 from workbench.session.evaluation import Evaluation
 from workbench.session.events import Event
@@ -12,10 +13,12 @@ from workbench.session.jobs import Jobs, Policy, Post, Spawn, start_thread
 from workbench.session.keeping import Keeper
 from workbench.session.labelling import Labelling
 from workbench.session.loading import PageLoader
+from workbench.session.mapping import Mapping
 from workbench.session.opening import Opener
 from workbench.session.saving import Autosaver, Saver
 from workbench.session.scans import Scans
 from workbench.session.selection import Selection
+from workbench.session.slicing import Slicing
 from workbench.session.topology import Topology
 
 
@@ -34,9 +37,12 @@ class Session:
         self.selection = Selection(bench, jobs)
         self.topology = Topology(bench, self.selection, jobs)
         self.evaluation = Evaluation(bench, self.selection, jobs)
-        self.auditing = Auditing(bench, jobs)
+        self.auditing = Auditing(bench, self.selection, jobs)
         self.comparing = Comparing(bench, self.selection, jobs)
         self.sweeping = Sweeping(bench, self.evaluation, jobs)
+        self.browsing = Browsing(bench, self.selection, self.evaluation, jobs, failed)
+        self.slicing = Slicing(self.browsing, jobs)
+        self.mapping = Mapping(bench, self.browsing, jobs)
 
         self.loader = PageLoader(bench, jobs, failed)
         self.scans = Scans(bench, self.selection, jobs, failed)
@@ -51,6 +57,7 @@ class Session:
             bench, jobs, self.loader, self.keeper, self.autosaver, self.view, failed, asked
         )
 
+        self.opener.model_chosen.connect(self.evaluation.use_model)
         self.loader.loaded.connect(self.scans.show_new_page)
         self.loader.loaded.connect(lambda page, _: self.opener.suit_the_page(page))
         self.loader.example_loaded.connect(self.scans.choose_the_first)
@@ -66,6 +73,7 @@ class Session:
             page=self.scans.place,
             run=self.bench.document.runs.index(shown) if shown else None,
             compared=self.comparing.places,
+            condition=self.browsing.filter.condition,
         )
 
     def perform(self, action: actions.Action) -> None:
@@ -82,6 +90,8 @@ class Session:
                 self.sweeping.open_point(place)
             case actions.SelectCell():
                 self.evaluation.open_cell(action)
+            case actions.SelectChange():
+                self.comparing.open_cell(action)
             case actions.SelectSample(position) if position < len(self.bench.dataset):
                 self.selection.select_sample(int(self.bench.dataset.ids[position]))
 
@@ -89,6 +99,7 @@ class Session:
         """Stop what can be redone. Saves run to their end, and an export stops only if confirmed."""
         self.evaluation.cancel()
         self.selection.cancel()
+        self.browsing.cancel()
         self.jobs.cancel_where(lambda kind: kind.policy is not Policy.MUST_FINISH)
         self.keeper.offer_to_stop_exports()
 

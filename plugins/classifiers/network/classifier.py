@@ -90,7 +90,7 @@ class OwnModelFit(Model):
         pictures = references.features[drawn]
         truths = np.array(self.classes)[references.labels[drawn]]
         feedings = feedings_of(network, settings.scale, settings.ink)
-        outputs = network.outputs(pictures[:32], feedings[0])
+        outputs = network.outputs(pictures[:32], feedings[0].scaled)
         self._is_one_chance = bool(outputs.min() >= 0 and outputs.max() <= 1)
         named = [name.strip() for name in settings.classes.split(",") if name.strip()]
         orders = orders_of(max(outputs.shape[1], 2), self.classes, named or network.names)
@@ -117,7 +117,7 @@ class OwnModelFit(Model):
 
     def _logits(self, pictures: np.ndarray) -> np.ndarray:
         """[picture, output]"""
-        return logits_of(self.network.outputs(pictures, self.feeding), self._is_one_chance)
+        return logits_of(self.network.outputs(pictures, self.feeding.scaled), self._is_one_chance)
 
     def score(self, queries: Queries) -> Scores:
         """An answer that is no class of the set is an error, and is never replaced by the next."""
@@ -137,7 +137,7 @@ class OwnModelFit(Model):
         )
 
     def embedded(self, features: np.ndarray) -> np.ndarray | None:
-        return self.network.hidden(features, self.feeding)
+        return self.network.hidden(features, self.feeding.scaled)
 
     def explain(self, question: Question) -> Sequence[Evidence]:
         winner, rival = self._outputs[[question.winner, question.rival]]

@@ -28,7 +28,8 @@ class Feeding(NamedTuple):
     scale: str
     ink: str
 
-    def __call__(self, ink: np.ndarray) -> np.ndarray:
+    def scaled(self, ink: np.ndarray) -> np.ndarray:
+        """The numbers that the network is given for uint8 ink."""
         pixels = (ink if self.ink == "light" else 255 - ink).astype(np.float32)
         if self.scale == BYTES:
             return pixels
@@ -105,7 +106,7 @@ def ranked_trials(
         trials = []
         for done, feeding in enumerate(some):
             report("Finding the model's pixel scale", done, len(some))
-            logits = logits_of(network.outputs(pictures[:count], feeding), is_one_chance)
+            logits = logits_of(network.outputs(pictures[:count], feeding.scaled), is_one_chance)
             for order, names in orders.items():
                 is_true = np.array(names) == truths[:count, None]
                 trials.append(Trial(feeding, order, *_judged(logits, is_true)))

@@ -21,7 +21,7 @@ def explain_imported(
     if not len(rows):
         return None
     dataset = experiment.dataset
-    glyph, steps = experiment.stages.glyph(subject.sample)
+    glyph, _ = experiment.stages.glyph(subject.sample)
     fitted = experiment.model()
     query, _ = query_of(fitted, subject, glyph, subject.position_in(dataset))
     title = result_title(result)
@@ -29,7 +29,7 @@ def explain_imported(
         f"This is the answer of {title}. The references were found by {run_title(experiment.spec)}."
     )
     decision = answer_of(result, rows[0])
-    found = Explanation(subject, glyph, steps, result.labels, decision, (note,), author=title)
+    found = Explanation(subject, glyph, [], result.labels, decision, (note,), author=title)
     runner_up = [*result.labels, ""][result.readings["runner_up"][rows[0]]]
     roles = {found.predicted: "predicted"}
     if subject.label and subject.label != found.predicted:

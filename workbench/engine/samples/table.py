@@ -15,6 +15,7 @@ from workbench.engine.samples.bins import (
     Ranges,
     Values,
     is_of_amounts,
+    numbers_in,
     ranges_by_shares,
     values_of,
 )
@@ -51,6 +52,18 @@ class SampleTable:
         if name not in self._values:
             self._values[name] = values_of(self.frame[name])
         return self._values[name]
+
+    def sorted(self, rows: np.ndarray, name: str, descending: bool) -> np.ndarray:
+        """Labels are in natural order. Rows without a value come last, and ties keep their order."""
+        if name not in self.frame.columns:
+            return rows
+        column = self.frame[name]
+        if column.dtype.is_numeric():
+            keys = numbers_in(column)[rows]
+        else:
+            bins = self.values(name)
+            keys = np.where(bins.codes[rows] == len(bins) - 1, np.nan, bins.codes[rows])
+        return rows[np.argsort(-keys if descending else keys, kind="stable")]
 
     def bins(self, name: str) -> Values | Ranges:
         """A bin for each value, or for each tenth of the rows where the values are amounts."""

@@ -5,11 +5,11 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from workbench.core.findings import Audit
+from workbench.engine.pipelines.stages import result_title
 from workbench.gui.panes.samples import SampleGallery
 from workbench.gui.views.widgets import button, column, plain_label, row
 from workbench.session.state import Session
 
-_INVITATION = "Press Audit to check every label against the other samples."
 _REASSURANCE = "Changes can be undone, and never touch your files."
 _STALE = "The set has been edited since this audit."
 
@@ -20,7 +20,7 @@ class AuditPane(QWidget):
         self._session = session
         self.run = button(
             "Audit",
-            "Look for wrong labels, duplicates and outliers with this pipeline.",
+            "Look for wrong labels, duplicates and outliers, by the run on screen or the pipeline.",
             session.auditing.run,
         )
         self.relabel = button(
@@ -43,6 +43,7 @@ class AuditPane(QWidget):
         self.setLayout(layout)
         session.bench.audit_changed.connect(self._show)
         session.bench.dataset_edited.connect(self._describe)
+        session.evaluation.changed.connect(self._describe)
         session.bench.opened.connect(lambda _: self._show())
         self._show()
 
@@ -64,7 +65,10 @@ class AuditPane(QWidget):
         self.duplicates.show_groups(audit.groups, audit.ids)
         self.outliers.show_samples(
             audit.ids[[outlier.index for outlier in outliers]],
-            lambda place: (f"{outliers[place].label} ×{outliers[place].score:.1f}", "muted"),
+            lambda place: (
+                f"{self.outliers.short(outliers[place].label)} ×{outliers[place].score:.1f}",
+                "muted",
+            ),
         )
         for gallery in (self.duplicates, self.outliers):
             self.tabs.setTabVisible(self.tabs.indexOf(gallery), gallery.count > 0)
@@ -73,11 +77,15 @@ class AuditPane(QWidget):
         bench = self._session.bench
         audit = bench.document.audit
         if audit is None:
-            self.summary.setText(_INVITATION)
+            judge = self._session.auditing.judge
+            by = f"the scores of {result_title(judge)}" if judge else "the other samples"
+            self.summary.setText(f"Press Audit to check every label against {by}.")
             return
+        has_witnesses = any(suspect.neighbours for suspect in audit.suspects)
+        beside = ", each beside the neighbours that contradict it" if has_witnesses else ""
         counts = (
-            f"By {audit.pipeline}: {len(audit.suspects):,} suspects, each beside the neighbours "
-            f"that contradict it; {len(audit.groups):,} groups of copies; "
+            f"By {audit.pipeline}: {len(audit.suspects):,} suspects{beside}; "
+            f"{len(audit.groups):,} groups of copies; "
             f"{len(audit.outliers):,} outliers."
         )
         state = _REASSURANCE if audit.fingerprint == bench.dataset.fingerprint else _STALE
@@ -86,9 +94,11 @@ class AuditPane(QWidget):
     def _caption(self, audit: Audit, place: int) -> tuple[str, str]:
         suspect = audit.suspects[place]
         now = self._session.selection.sample(audit.ids[suspect.index])
+        short = self.suspects.short
         if now and now.label != suspect.label:
-            return f"was {suspect.label}, now {now.label}", "right"
-        return f"{suspect.label} → {suspect.suggested}?  {suspect.score:.2f}", "wrong"
+            return f"was {short(suspect.label)}, now {short(now.label)}", "right"
+        change = self.suspects.change(suspect.label, suspect.suggested)
+        return f"{change.replace('→', ' → ')}?  {suspect.score:.2f}", "wrong"
 
     def _relabel(self) -> None:
         audit = self._session.bench.document.audit

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLabel, QTabWidget, QWidget
 
 from workbench.engine.analysis.comparison import RunComparison
 from workbench.figures.analysis import difference_figure
-from workbench.figures.confusion import UNREAD_NAME, accuracy_text
+from workbench.figures.confusion import accuracy_text
 from workbench.gui.panes.samples import SampleGallery
 from workbench.gui.views.figure import FigureView
 from workbench.gui.views.form import Choice
@@ -28,8 +28,11 @@ class ComparePane(QWidget):
         self.matrix = FigureView()
         self.fixed = SampleGallery(session, "Fixed")
         self.broke = SampleGallery(session, "Broke")
+        self.both_wrong = SampleGallery(session, "Both wrong")
+        self.cell = SampleGallery(session, "Cell")
+        self.matrix.acted.connect(session.perform)
         self._tabs = QTabWidget(documentMode=True)
-        for gallery in (self.fixed, self.broke):
+        for gallery in (self.fixed, self.broke, self.both_wrong, self.cell):
             self._tabs.setTabToolTip(self._tabs.addTab(gallery, ""), _CAPTIONS)
             gallery.chosen.connect(lambda _: session.comparing.explain_both())
         rows = []
@@ -58,21 +61,25 @@ class ComparePane(QWidget):
             choice.offer(titles, place)
         self.verdict.setText(self._comparing.verdict)
         found = self._comparing.comparison
+        cell = self._comparing.cell
+        self._tabs.setTabVisible(self._tabs.indexOf(self.cell), cell is not None)
         self.matrix.setVisible(found is not None)
         self._tabs.setVisible(found is not None)
         if found:
-            self.matrix.show_figure(difference_figure(found))
+            self.matrix.show_figure(difference_figure(found, cell))
             self._fill(self.fixed, found, found.fixed, "right")
             self._fill(self.broke, found, found.broke, "wrong")
+            self._fill(self.both_wrong, found, found.both_wrong, "wrong")
+        if found and cell:
+            self._fill(self.cell, found, found.in_cell(cell.truth, cell.predicted), "muted")
+            self._tabs.setCurrentWidget(self.cell)
 
     def _fill(
         self, gallery: SampleGallery, found: RunComparison, places: np.ndarray, tone: str
     ) -> None:
         def caption(place: int) -> tuple[str, str]:
-            before = found.first[places[place]] or UNREAD_NAME
-            after = found.second[places[place]] or UNREAD_NAME
-            return f"{before}→{after}", tone
+            return gallery.change(found.first[places[place]], found.second[places[place]]), tone
 
         gallery.show_samples(found.ids[places], caption, "None")
-        title = f"{gallery.accessibleName()} ({len(places):,})"
+        title = f"{gallery.accessibleName()} {len(places):,}"
         self._tabs.setTabText(self._tabs.indexOf(gallery), title)

@@ -1,36 +1,52 @@
 """The evaluation: its figure, its confusion matrix, and the samples behind it."""
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QTabWidget, QWidget
 
 from workbench.core.result import Result
-from workbench.figures.actions import SelectCell
-from workbench.figures.analysis import rejection_figure
+from workbench.engine.pipelines.stages import result_title
+from workbench.figures.actions import Cursor
 from workbench.figures.confusion import (
-    UNREAD_NAME,
+    MANY_CLASSES,
     cell_title,
     class_table,
+    classes_in_order,
     confusion_figure,
     headline,
     percent,
     split_text,
 )
-from workbench.gui.panes.samples import NO_IDS, SampleGallery
+from workbench.figures.model import FigurePage
+from workbench.figures.scores import rejection_page, scores_page
+from workbench.gui.panes.samples import NO_IDS, SampleGallery, class_pictures
 from workbench.gui.views.figure import FigureView
 from workbench.gui.views.form import Choice, Form
+from workbench.gui.views.matrix_keys import cell_after
+from workbench.gui.views.page import PageView
 from workbench.gui.views.table import TableView
 from workbench.gui.views.widgets import button, column, holder, plain_label, row, say, splitter
 from workbench.session.bench import OPENING_PROTOCOL
 from workbench.session.evaluation import ORDERS
 from workbench.session.state import Session
 
-_ARROWS: dict[int, tuple[int, int]] = {
-    Qt.Key.Key_Up: (-1, 0),
-    Qt.Key.Key_Down: (1, 0),
-    Qt.Key.Key_Left: (0, -1),
-    Qt.Key.Key_Right: (0, 1),
-}
+
+class _ScoresView(QWidget):
+    """Figures of a run's scores, or the reason why there are none."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.view = PageView()
+        self.note = plain_label(wrap=True, muted=True)
+        layout = column((self.view, 1), self.note, margin=2)
+        layout.addStretch()
+        self.setLayout(layout)
+
+    def show_page(self, page: FigurePage) -> None:
+        self.view.show_page(page, Cursor())
+        self.view.setVisible(bool(page.rows))
+        say(self.note, page.note)
 
 
 def _scope_text(limit: int | None) -> str:
@@ -50,18 +66,22 @@ class EvaluationPane(QWidget):
         self.headline = plain_label(scale=1.4)
         self.detail = plain_label(wrap=True, muted=True)
         self.settings = plain_label(wrap=True)
-        self.run = button("Run", "Evaluate this pipeline on the data set.", self._run_or_cancel)
+        self.run = button("Run", "Evaluate this pipeline on the data set.", session.evaluation.run)
+        self.cancel = button("Stop", "Stop this evaluation (Esc).", session.evaluation.cancel)
         self.scope = Choice("How many samples to test.")
         self.scope.activated.connect(self._change_scope)
         self.shares = QCheckBox(
             "Row %", toolTip="Show each cell as a percentage of its true class."
         )
         self.shares.toggled.connect(self._show)
+        self.blocks = QCheckBox("Blocks", toolTip="Keep confusable classes together.")
+        self.blocks.toggled.connect(self._show)
+        self._classes = np.empty(0, np.int64)  # of the matrix, in order
         self._make_views(session)
         self._make_lists(session)
         halves = splitter("Evaluation", Qt.Orientation.Vertical, self.tabs, self.lists)
         halves.setSizes([540, 460])
-        top = row((self.scope, 1), self.run, self.shares)
+        top = row((self.scope, 1), self.cancel, self.run, self.shares, self.blocks)
         texts = (self.headline, self.detail, self.settings)
         self.setLayout(column(top, *texts, (halves, 1), margin=4))
         session.evaluation.changed.connect(self._show)
@@ -71,8 +91,9 @@ class EvaluationPane(QWidget):
         self.matrix = FigureView()
         self.matrix.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.matrix.acted.connect(session.perform)
-        self.classes = TableView()
-        self.rejection = FigureView()
+        self.classes = TableView(sortable=True)
+        self.rejection = _ScoresView()
+        self.scores = _ScoresView()
         self.gate = TableView()
         self.protocol = Form(hidden=["limit"])
         self.protocol.edited.connect(self._change_protocol)
@@ -81,8 +102,10 @@ class EvaluationPane(QWidget):
         self.tabs.addTab(self.matrix, "Confusion")
         self.tabs.addTab(self.classes, "Classes")
         self.tabs.addTab(self.rejection, "Reject")
+        self.tabs.addTab(self.scores, "Scores")
         self.tabs.addTab(self.gate, "Gate")
         self.tabs.addTab(holder(column(self.protocol, self.notes, None, margin=6)), "Split")
+        self.tabs.currentChanged.connect(lambda _: self._draw_the_tab())
 
     def _make_lists(self, session: Session) -> None:
         evaluation = session.evaluation
@@ -97,7 +120,7 @@ class EvaluationPane(QWidget):
         self.order = Choice(
             "The order of the samples; the margin is the lead over the runner-up.", ORDERS
         )
-        self.order.textActivated.connect(evaluation.set_order)
+        self.order.activated.connect(lambda place: evaluation.set_order(list(ORDERS)[place]))
         heading = row((self.opened, 1), self.all_errors)
         samples = holder(column(heading, (self.gallery, 1), row((self.order, 1), self.next_error)))
         self.lists = QTabWidget(documentMode=True)
@@ -107,12 +130,6 @@ class EvaluationPane(QWidget):
             ("Groups", self.groups, "What was kept in one fold, or is on both sides of the split."),
         ):
             self.lists.setTabToolTip(self.lists.addTab(widget, title), tip)
-
-    def _run_or_cancel(self) -> None:
-        if self._evaluation.running:
-            self._evaluation.cancel()
-        else:
-            self._evaluation.run()
 
     @property
     def _limits(self) -> list[int | None]:
@@ -129,7 +146,7 @@ class EvaluationPane(QWidget):
         evaluation = self._evaluation
         result = evaluation.result
         protocol = self._bench.protocol
-        self.run.setText("Cancel" if evaluation.running else "Run")
+        self.cancel.setVisible(evaluation.running)
         self.scope.offer(
             [_scope_text(limit) for limit in self._limits], _scope_text(protocol.limit)
         )
@@ -140,7 +157,13 @@ class EvaluationPane(QWidget):
         say(self.headline, headline(result) if result else "")
         self.headline.setEnabled(not evaluation.stale)
         self.detail.setText(self._status())
-        drawn = (result, evaluation.cell, self.shares.isChecked(), evaluation.order)
+        drawn = (
+            result,
+            evaluation.cell,
+            self.shares.isChecked(),
+            self.blocks.isChecked(),
+            evaluation.order,
+        )
         if drawn != self._drawn:
             self._draw(result)
             self._drawn = drawn
@@ -149,7 +172,9 @@ class EvaluationPane(QWidget):
         first_result = result is not None and not self.tabs.isTabVisible(0)
         _offer_tab(self.tabs, self.matrix, result is not None)
         _offer_tab(self.tabs, self.classes, result is not None)
-        _offer_tab(self.tabs, self.rejection, result is not None and result.has_margins)
+        _offer_tab(self.tabs, self.rejection, result is not None)
+        _offer_tab(self.tabs, self.scores, result is not None)
+        self.blocks.setVisible(result is not None and len(result.labels) > MANY_CLASSES)
         _offer_tab(self.tabs, self.gate, result is not None and result.gate_table is not None)
         self.lists.setVisible(result is not None)
         if first_result:
@@ -159,10 +184,11 @@ class EvaluationPane(QWidget):
             self.gallery.show_samples(NO_IDS)
             return
         cell = self._evaluation.cell
-        self.matrix.show_figure(confusion_figure(result, self.shares.isChecked(), cell))
-        self.classes.show_table(class_table(result))
-        if result.has_margins:
-            self.rejection.show_figure(rejection_figure(result))
+        in_blocks = self.blocks.isChecked() and len(result.labels) > MANY_CLASSES
+        self._classes = classes_in_order(result, in_blocks)
+        shares = self.shares.isChecked()
+        self.matrix.show_figure(confusion_figure(result, shares, cell, self._classes))
+        self._draw_the_tab()
         if result.gate_table:
             self.gate.show_table(result.gate_table)
         failures = [f"#{index}: {why}" for index, why in list(result.failures.items())[:5]]
@@ -173,6 +199,20 @@ class EvaluationPane(QWidget):
         self.groups.show_groups(result.group_lists, result.ids)
         for gallery in (self.culprits, self.groups):
             _offer_tab(self.lists, gallery, gallery.count > 0)
+
+    def _draw_the_tab(self) -> None:
+        """These are drawn only once they are in sight."""
+        result = self._evaluation.result
+        current = self.tabs.currentWidget()
+        if result is None:
+            return
+        if current is self.classes:
+            pictures = class_pictures(self._bench.dataset).in_columns(0, 4)
+            self.classes.show_table(class_table(result), pictures)
+        elif current is self.rejection:
+            self.rejection.show_page(rejection_page(result))
+        elif current is self.scores:
+            self.scores.show_page(scores_page(result))
 
     def _status(self) -> str:
         evaluation = self._evaluation
@@ -188,41 +228,38 @@ class EvaluationPane(QWidget):
         if result.failures:
             tally += f", {len(result.failures):,} unread"
         if result.spec is None:
-            return (
-                f"{tally} by an imported model. The other views show the workbench's own pipeline."
-            )
+            return f"{tally} by {result_title(result)}, imported; 95 % interval."
         return f"{tally}; 95 % interval; {split_text(result)}. {_caveats(result)}".strip()
 
     def _show_samples(self, result: Result) -> None:
         readings = self._evaluation.opened
         cell = self._evaluation.cell
-        names = [*result.labels, UNREAD_NAME]
+        names = [*result.labels, ""]
 
         def caption(place: int) -> tuple[str, str]:
             truth = readings["truth"][place]
             predicted = readings["predicted"][place]
             if truth == predicted:
-                return names[truth], "right"
-            return f"{names[truth]}→{names[predicted]}", "wrong"
+                return self.gallery.short(names[truth]), "right"
+            return self.gallery.change(names[truth], names[predicted]), "wrong"
 
         self.opened.setText(cell_title(result, cell) if cell else f"Errors ({len(readings):,})")
         self.all_errors.setVisible(cell is not None)
-        self.order.setVisible(result.has_margins)
+        orders = [order.replace("margin", result.sure_by or "") for order in ORDERS]
+        chosen = list(ORDERS).index(self._evaluation.order) if result.sure_by else 0
+        self.order.offer(orders if result.sure_by else ["No scores to sort by"], chosen)
+        self.order.setEnabled(result.sure_by is not None)
         empty_text = "No samples in this cell" if cell else "No errors"
         self.gallery.show_samples(result.ids[readings["index"]], caption, empty_text)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         result = self._evaluation.result
         cell = self._evaluation.cell
-        if not (result and self.matrix.hasFocus() and event.key() in _ARROWS):
-            event.ignore()
-        elif cell is None:
-            self._evaluation.open_cell(SelectCell(0, 0))
-        else:
-            down, across = _ARROWS[event.key()]
-            size = len(result.labels)
-            moved = SelectCell((cell.truth + down) % size, (cell.predicted + across) % size)
+        moved = cell_after(event.key(), cell, self._classes) if result else None
+        if moved and self.matrix.hasFocus():
             self._evaluation.open_cell(moved)
+        else:
+            event.ignore()
 
 
 def _caveats(result: Result) -> str:

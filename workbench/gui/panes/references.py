@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
+from workbench.core.short_names import short_names
 from workbench.engine.explaining.neighbours import Neighbours
 from workbench.gui.panes.samples import NO_IDS, SampleGallery
 from workbench.gui.views.gallery import Gallery, Tile
@@ -12,11 +13,13 @@ from workbench.session.state import Session
 
 _HEADING_HEIGHT = 20
 _PIN_WIDTH = 54
+_NAME_LENGTH = 20
 _STANDINGS = {
     "measured": "The reading measured these references, at these costs.",
     "not shortlisted": "The shortlist held none of this class, so these had no vote.",
     "shut out": "The gate shut this class out, so these had no vote.",
     "illustration": "This classifier does not decide by references. These only look alike.",
+    "hidden layer": "These lie nearest in the model's own last hidden layer. They had no vote.",
 }
 
 
@@ -72,7 +75,8 @@ class ReferencesPane(QWidget):
     def _fill(self, place: int, found: Neighbours) -> None:
         aside = "" if found.standing == "measured" else f" ({found.standing})"
         heading = f"{found.role.capitalize()} class {found.label}{aside}"
-        self.headings[place].setText(heading)
+        short = short_names(self._bench.dataset.classes, _NAME_LENGTH).get(found.label, found.label)
+        self.headings[place].setText(f"{found.role.capitalize()} class {short}{aside}")
         self.headings[place].setToolTip(tooltip(f"{heading}. {_STANDINGS[found.standing]}"))
 
         def caption(rank: int) -> tuple[str, str]:

@@ -1,15 +1,18 @@
 """A gallery of the data set's samples that follows the selection and drives it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu
 
-from workbench.core.dataset import ABSENT
+from workbench.core.dataset import ABSENT, Dataset
+from workbench.core.short_names import short_names
 from workbench.engine.explaining.subject import Subject
+from workbench.figures.confusion import UNREAD_NAME
 from workbench.gui.views.gallery import Gallery, Tile
+from workbench.gui.views.table import ClassPictures
 from workbench.kinds import Thumbnail, kind_named
 from workbench.session.state import Session
 
@@ -19,7 +22,30 @@ Beside = Callable[[int], Sequence[int] | np.ndarray]
 """From a place to the ids of references that are drawn next to it."""
 
 NO_IDS = np.empty(0, np.int64)
-_NO_LONGER_THERE = Tile(Thumbnail(np.empty(0)), "gone", "muted", "It is no longer in the set.")
+_NO_LONGER_THERE = Tile(Thumbnail(), "gone", "muted", "It is no longer in the set.")
+_SHORT_LABEL = 3  # characters; two such labels fit under a thumbnail
+_NAME_LENGTH = 13
+
+
+def facts_about(dataset: Dataset, position: int) -> str:
+    facts = [f"#{position}", f"label {dataset.label(position) or 'unknown'}"]
+    for name, values in dataset.columns.items():
+        value = values[position]
+        if values.dtype == bool:
+            facts += [name] if value else []
+        elif value != "" and value == value:  # NaN is no value either
+            facts.append(f"{name} {value}")
+    return " · ".join(facts)
+
+
+def class_pictures(dataset: Dataset) -> ClassPictures:
+    kind = kind_named(dataset.kind)
+
+    def thumbnail(label: str) -> Thumbnail | None:
+        position = dataset.examples.get(label)
+        return None if position is None else kind.thumbnail(dataset.store[position])
+
+    return ClassPictures(thumbnail, short_names(dataset.classes, _NAME_LENGTH))
 
 
 class SampleGallery(Gallery):
@@ -34,7 +60,10 @@ class SampleGallery(Gallery):
         self._selection = session.selection
         self._as_references = as_references
         self.ids = NO_IDS
+        self._names: Mapping[str, str] = {}
+        self._has_long_names = False
         self.chosen.connect(self._open)
+        self.toggled.connect(self._toggle)
         if as_references:
             session.selection.explained.connect(self._follow)
         else:
@@ -49,12 +78,27 @@ class SampleGallery(Gallery):
         beside: Beside = lambda _: (),
     ) -> None:
         self.ids = ids
+        classes = self._session.bench.dataset.classes
+        self._names = short_names(classes, _NAME_LENGTH)
+        self._has_long_names = max(map(len, classes), default=0) > _SHORT_LABEL
+        self.make_room_for(self._has_long_names and not self._as_references)
 
         def tile(place: int) -> Tile:
             return self._tile_of(ids[place], caption(place) if caption else None, beside(place))
 
         self.show_tiles(len(ids), tile, empty_text)
         self._follow()
+
+    def short(self, label: str) -> str:
+        return self._names.get(label, label)
+
+    def change(self, before: str, after: str) -> str:
+        """A caption such as 4→9. An empty label is a sample that was not read."""
+        arrow = "\n→" if self._has_long_names else "→"
+        return f"{self.short(before) or UNREAD_NAME}{arrow}{self.short(after) or UNREAD_NAME}"
+
+    def rows_for_export(self) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        return self.ids, {}
 
     def _tile_of(
         self, id: int, caption: tuple[str, str] | None, beside: Sequence[int] | np.ndarray
@@ -65,17 +109,13 @@ class SampleGallery(Gallery):
         if position == ABSENT:
             return _NO_LONGER_THERE
         label = dataset.label(position)
-        text, tone = caption or (label or "?", "muted")
+        text, tone = caption or (self.short(label) or "?", "muted")
         if dataset.excluded[position]:
             text = f"✕ {text}"
             tone = "link"
-        facts = [f"#{position}", f"label {label or 'unknown'}"]
-        for name, values in dataset.columns.items():
-            if value := values[position]:
-                facts.append(name if values.dtype == bool else f"{name} {value}")
         references = [kind.thumbnail(dataset.store[other]) for other in others if other != ABSENT]
         thumbnail = kind.thumbnail(dataset.store[position])
-        return Tile(thumbnail, text, tone, " · ".join(facts), references)
+        return Tile(thumbnail, text, tone, facts_about(dataset, position), references)
 
     def show_groups(self, groups: list[list[int]], ids: np.ndarray, empty_text: str = "") -> None:
         """`groups` has positions, and `ids` the id at each position."""
@@ -95,7 +135,9 @@ class SampleGallery(Gallery):
     @property
     def selected(self) -> list[int]:
         """The places of its samples that are in the selection."""
-        return np.flatnonzero(np.isin(self.ids, list(self._selection.ids))).tolist()
+        return np.flatnonzero(
+            np.isin(self.ids, np.fromiter(self._selection.ids, np.int64))
+        ).tolist()
 
     def toggle_excluded(self) -> None:
         places = [self.current] if self._as_references and self.current >= 0 else self.selected
@@ -116,6 +158,10 @@ class SampleGallery(Gallery):
         else:
             spanned = self.ids[self.spanned.start : self.spanned.stop]
             self._selection.select_sample(self.ids[place], spanned.tolist())
+
+    def _toggle(self, place: int) -> None:
+        if not self._as_references:
+            self._session.browsing.toggle(int(self.ids[place]))
 
     def _follow(self) -> None:
         shown = self._selection.subject

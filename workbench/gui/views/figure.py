@@ -10,6 +10,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent, QPainter
 from PySide6.QtWidgets import QGraphicsItem, QSizePolicy, QWidget
 
+from workbench.core.short_names import short_names
 from workbench.figures.actions import Cursor
 from workbench.figures.model import Figure, FigurePage, Pointing, Scale
 from workbench.gui.theme import Theme
@@ -19,6 +20,8 @@ from workbench.gui.views.widgets import tooltip
 _LINE = 16  # pixels for a line of the heading
 _MARGINS = (2, 2, 6, 3)  # left, top, right and bottom
 _CLICK_SLACK = 5  # pixels that the pointer may move in a click
+_NAME_LENGTH = 12
+_MEASURED_NAMES = 60
 
 
 def _font(pixels: int, bold: bool = False) -> QFont:
@@ -46,11 +49,12 @@ class _Axis(pg.AxisItem):
         if dress == self._dress:
             return
         self._dress = dress
-        self.names = [name if len(name) <= 8 else f"{name[:7]}…" for name in names]
+        self.names = _shortened(tuple(names))
         self.setPen(theme.colour("link"))
         self.setTextPen(theme.colour("muted"))
         self._title = label
-        self._widest = max(map(QFontMetrics(_font(10)).horizontalAdvance, self.names), default=24)
+        longest = sorted(self.names, key=len)[-_MEASURED_NAMES:]
+        self._widest = max(map(QFontMetrics(_font(10)).horizontalAdvance, longest), default=24)
         if self.orientation == "bottom":
             self.setHeight(31)
         else:
@@ -86,6 +90,11 @@ class _Axis(pg.AxisItem):
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         return [self.names[int(value)] if self.names else _short(value) for value in values]
+
+
+def _shortened(names: tuple[str, ...]) -> list[str]:
+    short = short_names(names, _NAME_LENGTH)
+    return [short[name] for name in names]
 
 
 def _short(value: float) -> str:

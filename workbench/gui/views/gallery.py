@@ -19,6 +19,7 @@ from workbench.kinds import Thumbnail
 
 Key = Qt.Key
 _EXPORTED = 120
+_WIDE_TILE = 94
 
 
 @dataclass(frozen=True)
@@ -50,11 +51,14 @@ def paint_sample(painter: QPainter, area: QRectF, sample: Thumbnail, colour: str
 
 class Gallery(QAbstractScrollArea):
     chosen = Signal(int)  # a place, by click or by key
+    toggled = Signal(int)  # a place, by a click with Ctrl
 
     def __init__(self, name: str, side: int = 42, highlight: str = "query") -> None:
         super().__init__()
         self.setAccessibleName(name)
+        self._side = side
         self._cell = QSize(side + 6, side + 20)
+        self._is_widened = False
         self._highlight = highlight
         self.count = 0
         self.current = -1
@@ -94,12 +98,25 @@ class Gallery(QAbstractScrollArea):
         places = range(self._first_visible, self.count)[:_EXPORTED]
         tiles = [self._tile(place) for place in places] if self._tile else []
         figure = samples_figure(
-            self.accessibleName(), [t.sample for t in tiles], [t.caption for t in tiles]
+            self.accessibleName(),
+            [t.sample for t in tiles],
+            [t.caption.replace("\n", "") for t in tiles],
         )
         return FigurePage("", [[figure]] if tiles else [])
 
     def widen(self, cell: QSize) -> None:
+        """For references beside each sample."""
         self._cell = cell
+        self._is_widened = True
+
+    def make_room_for(self, long_captions: bool) -> None:
+        """A long caption gets a wider tile, and two lines."""
+        if self._is_widened:
+            self._cell.setHeight(self._side + (32 if long_captions else 18))
+        elif long_captions:
+            self._cell = QSize(_WIDE_TILE, self._side + 34)
+        else:
+            self._cell = QSize(self._side + 6, self._side + 20)
 
     def step(self) -> None:
         """Choose the next tile, as the right arrow would."""
@@ -165,7 +182,11 @@ class Gallery(QAbstractScrollArea):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         place = self.place_at(event.position().toPoint())
-        if event.button() == Qt.MouseButton.LeftButton and place >= 0:
+        if event.button() != Qt.MouseButton.LeftButton or place < 0:
+            return
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.toggled.emit(place)
+        else:
             self._choose(place, event)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
@@ -213,8 +234,10 @@ class Gallery(QAbstractScrollArea):
     def _paint_tile(self, painter: QPainter, place: int, tile: Tile, theme: Theme) -> None:
         area = QRectF(self.area_of(place))
         selected = self.is_selected(place)
-        spot = area.adjusted(3, 3, -3, -17)
-        spot.setWidth(min(spot.width(), spot.height()))
+        side = min(self._side, area.height() - 20)
+        spot = QRectF(area.left() + 3, area.top() + 3, side, side)
+        if not self._is_widened:
+            spot.moveLeft(area.center().x() - side / 2)
         paint_sample(painter, spot, tile.sample, self._highlight if selected else "ink")
         for number, other in enumerate(tile.beside, 1):
             paint_sample(
@@ -224,12 +247,12 @@ class Gallery(QAbstractScrollArea):
                 "reference",
             )
         painter.setPen(theme.colour(tile.tone))
-        caption = painter.fontMetrics().elidedText(
-            tile.caption, Qt.TextElideMode.ElideRight, int(area.width())
-        )
-        painter.drawText(
-            area.adjusted(0, area.height() - 20, 0, 0), Qt.AlignmentFlag.AlignCenter, caption
-        )
+        fitted = [
+            painter.fontMetrics().elidedText(line, Qt.TextElideMode.ElideMiddle, int(area.width()))
+            for line in tile.caption.split("\n")[:2]
+        ]
+        below = area.adjusted(0, side + 3, 0, 0)
+        painter.drawText(below, Qt.AlignmentFlag.AlignHCenter, "\n".join(fitted))
         if selected:
             painter.setPen(QPen(theme.colour(self._highlight), 2 if place == self.current else 1))
             painter.drawRoundedRect(area.adjusted(1, 1, -1, -1), 4, 4)

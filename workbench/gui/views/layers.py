@@ -8,8 +8,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPen, QTransform
 
-from workbench.figures.model import Dots, Labels, Layer, Lines, Picture
+from workbench.figures.model import CellGrid, Dots, Labels, Layer, Lines, Picture
 from workbench.gui.theme import Theme
+from workbench.gui.views.cells import paint_cells
 
 _VECTOR_PICTURE_SIDE = 600  # pictures are enlarged towards this many pixels in SVG and PDF
 _MOST_LABELS = 2500
@@ -53,9 +54,14 @@ class LayersItem(pg.GraphicsObject):
         to_pixels = self._view.childTransform()
         painter.setClipRect(self.boundingRect(), Qt.ClipOperation.IntersectClip)
         for number, layer in enumerate(self._layers):
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing, not isinstance(layer, Picture))
+            painter.setRenderHint(
+                QPainter.RenderHint.Antialiasing, not isinstance(layer, Picture | CellGrid)
+            )
             if isinstance(layer, Picture):
                 self._picture(painter, number, layer, to_pixels)
+            elif isinstance(layer, CellGrid):
+                if layer.opacity:
+                    paint_cells(painter, layer, to_pixels, self.boundingRect(), self._theme)
             elif len(layer.points) and layer.colour != "none":
                 zoom = (to_pixels.m11(), to_pixels.m22())
                 shift = (to_pixels.dx(), to_pixels.dy())

@@ -14,7 +14,7 @@ _MOST_NOTES = 500
 _NOTE_LINES = 3
 
 
-class DataPane(QWidget):
+class ClassesPane(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._bench = session.bench
