@@ -6,7 +6,7 @@ from functools import lru_cache
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _GAP = "…"
-_TRIED = 500  # labels on which each way of cutting is tried
+_MOSTLY = 0.8  # of the labels, which a cut should tell apart by itself
 
 
 @lru_cache(maxsize=16)
@@ -15,9 +15,7 @@ def short_names(labels: tuple[str, ...], length: int) -> dict[str, str]:
     if max(map(len, labels), default=0) <= length:
         return {label: label for label in labels}
     plain = _without_shared_words(labels)
-    tried = plain[:: max(1, len(plain) // _TRIED)]
-    tails = sorted(range(length - 1), key=lambda tail: abs(tail - length // 4))
-    tail = max(tails, key=lambda tail: len({_cut(text, length, tail) for text in tried}))
+    tail = _tail_for(plain, length)
     names = [_cut(text, length, tail) for text in plain]
     for places in _clashes(names):
         start = _shared_start([plain[place] for place in places])
@@ -41,6 +39,16 @@ def _without_shared_words(labels: tuple[str, ...]) -> list[str]:
     word = "|".join(sorted(shared, key=len, reverse=True))
     pattern = re.compile(rf"(?:[\W_]*(?<![^\W\d_])(?:{word})(?![^\W\d_])[\W_]*)+")
     return [pattern.sub(_GAP, label) for label in labels]
+
+
+def _tail_for(texts: list[str], length: int) -> int:
+    """How many last characters to keep: the fewest that tell most of them apart."""
+    distinct = {}
+    for tail in range(min(2, length - 2), length - 1):
+        distinct[tail] = len({_cut(text, length, tail) for text in texts})
+        if distinct[tail] >= _MOSTLY * len(texts):
+            return tail
+    return max(distinct, key=distinct.__getitem__)
 
 
 def _cut(text: str, length: int, tail: int) -> str:

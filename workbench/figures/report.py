@@ -35,7 +35,7 @@ from workbench.figures.confusion import (
 from workbench.figures.markup import Render, paragraph
 from workbench.figures.model import FigurePage, ViewOptions
 from workbench.figures.pages import evidence_pages
-from workbench.figures.scores import NO_SCORES, calibration_figure, rejection_page, top_k_table
+from workbench.figures.scores import NO_SCORES, calibration_figure, rejection_page, top_k_text
 from workbench.figures.sheets import samples_figure
 from workbench.io.files import naming, replacing
 from workbench.kinds import kind_named
@@ -138,8 +138,7 @@ def _scores(result: Result, render: Render) -> Iterator[str]:
     if result.has_probabilities:
         figures.append(calibration_figure(result))
     yield markup.image(render, FigurePage("", [figures]), (450 * len(figures), 320), "Scores")
-    if len(result.top_k) > 1:
-        yield markup.table(top_k_table(result))
+    yield paragraph(top_k_text(result))
 
 
 def _how_to_repeat(result: Result, experiment: Experiment) -> Iterator[str]:

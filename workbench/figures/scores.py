@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from workbench.core.evidence import Table
 from workbench.core.result import Result
 from workbench.core.statistics import effective_count, wilson_interval
-from workbench.figures.model import Dots, Figure, FigurePage, Lines, Share, bounds_of, strokes, xy
+from workbench.figures.confusion import percent
+from workbench.figures.model import Dots, Figure, FigurePage, Lines, bounds_of, strokes, xy
 
 NO_SCORES = "These predictions came without scores, so nothing tells how sure each one was."
 _NO_PROBABILITIES = "Its scores are not probabilities, so there is no calibration to check."
@@ -36,20 +36,15 @@ def rejection_page(result: Result) -> FigurePage:
 def scores_page(result: Result) -> FigurePage:
     if result.sure_by is None:
         return FigurePage("Scores", [], NO_SCORES)
-    rows: list[list[Figure | Table]] = []
-    if result.has_probabilities:
-        rows.append([calibration_figure(result)])
-    if len(result.top_k) > 1:
-        rows.append([top_k_table(result)])
-    return FigurePage("Scores", rows, "" if result.has_probabilities else _NO_PROBABILITIES)
+    if not result.has_probabilities:
+        return FigurePage("Scores", [], f"{top_k_text(result)} {_NO_PROBABILITIES}".strip())
+    return FigurePage("Scores", [[calibration_figure(result)]], top_k_text(result))
 
 
-def top_k_table(result: Result) -> Table:
-    shares = result.top_k
-    heads = tuple(f"Top {k}" for k in range(1, len(shares) + 1))
-    return Table(
-        heads, (tuple(map(Share, shares)),), "How often the true class was among the best."
-    )
+def top_k_text(result: Result) -> str:
+    """Empty for answers that rank no other class."""
+    tops = [f"top {k}: {percent(share, 2)}" for k, share in enumerate(result.top_k, 1)]
+    return f"The true class is in the {', '.join(tops)}." if len(tops) > 1 else ""
 
 
 def calibration_figure(result: Result) -> Figure:

@@ -8,6 +8,7 @@ from typing import Any
 from workbench.core.spec import PipelineSpec
 from workbench.plugin.networks import SUFFIX, fingerprint_of, onnx_network
 
+NETWORK = "network"  # the classifier
 OwnModel = str | Path | Callable[[Any], Any]
 
 
@@ -17,7 +18,7 @@ def is_model_file(source: object) -> bool:
 
 def spec_of_model(model: OwnModel) -> PipelineSpec:
     """A set's pictures reach it unchanged. Drawings and scanned glyphs are centred in their shape."""
-    classifier: dict[str, Any] = {"plugin": "network", "model": model}
+    classifier: dict[str, Any] = {"plugin": NETWORK, "model": model}
     if callable(model):
         name = getattr(model, "__name__", type(model).__name__).strip("<>")
     else:

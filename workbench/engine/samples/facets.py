@@ -37,7 +37,7 @@ class FacetCounts(NamedTuple):
 
 def facets_of(table: SampleTable, run_titles: Sequence[str]) -> list[Facet]:
     """A column that is the same for all samples has none."""
-    verdicts = {"correct": "the run on screen"}
+    verdicts = {"correct": "this run"}
     if len(run_titles) > 1:
         verdicts |= {f"correct_{number}": title for number, title in enumerate(run_titles, 1)}
     own = [name for name in table.own if name != NOTE][:_MOST_OWN]

@@ -38,7 +38,7 @@ class _ScoresView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.view = PageView()
-        self.note = plain_label(wrap=True, muted=True)
+        self.note = plain_label(wrap=True)
         layout = column((self.view, 1), self.note, margin=2)
         layout.addStretch()
         self.setLayout(layout)
@@ -99,7 +99,7 @@ class EvaluationPane(QWidget):
         self.protocol.edited.connect(self._change_protocol)
         self.notes = plain_label(wrap=True, muted=True)
         self.tabs = QTabWidget(documentMode=True)
-        self.tabs.addTab(self.matrix, "Confusion")
+        self.tabs.addTab(self.matrix, "Matrix")
         self.tabs.addTab(self.classes, "Classes")
         self.tabs.addTab(self.rejection, "Reject")
         self.tabs.addTab(self.scores, "Scores")

@@ -54,7 +54,7 @@ class SlicesPane(QWidget):
 
     def _show(self) -> None:
         slices = self._slicing.slices
-        texts = [f"{one.text} ({one.count:,} tested)" for one in slices or ()]
+        texts = [f"{one.text}\n{one.count:,} tested samples" for one in slices or ()]
         if texts != [self.list.item(place).text() for place in range(self.list.count())]:
             self.list.blockSignals(True)
             self.list.clear()
@@ -87,6 +87,8 @@ class FindingsPane(QWidget):
         self.run = button("Test all", "Evaluate the pipeline on every test sample.", self._run)
         self.headline = plain_label(scale=1.4)
         self.detail = plain_label(wrap=True, muted=True)
+        self.detail.setMinimumHeight(2 * self.fontMetrics().lineSpacing())  # so the tabs stay put
+        self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.tabs = QTabWidget(documentMode=True)
         self._make_views()
         self.slices = SlicesPane(session)

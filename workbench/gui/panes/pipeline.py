@@ -2,12 +2,14 @@
 
 import inspect
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QScrollArea, QToolButton, QWidget
 
 from workbench.core.spec import PIPELINE_STAGES, PipelineSpec
+from workbench.engine.pipelines.own_models import NETWORK
 from workbench.engine.pipelines.registry import registry
 from workbench.engine.pipelines.stages import Stages, fits
 from workbench.gui.views.form import Choice, Form
@@ -38,7 +40,7 @@ class Section(QWidget):
     def __init__(self, stage: str, opened: bool) -> None:
         super().__init__()
         self.choice = Choice()
-        self.form = Form()
+        self.form = Form(hidden=["checksum"])
         self.toggle = QToolButton(text=stage.capitalize(), autoRaise=True)
         self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.toggle.setIconSize(self.toggle.iconSize() * 0.6)
@@ -59,6 +61,7 @@ class PipelinePane(QScrollArea):
     def __init__(self, session: Session) -> None:
         super().__init__(widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame)
         self._bench = session.bench
+        self._evaluation = session.evaluation
         self.preset = Choice()
         self.preset.textActivated.connect(self._use_preset)
         self.sections = {stage: Section(stage, stage == "classifier") for stage in PIPELINE_STAGES}
@@ -77,7 +80,10 @@ class PipelinePane(QScrollArea):
             self._bench.load_pipeline(name)
 
     def _change(self, stage: str, name: str, value: Any) -> None:
-        self._bench.change({f"{stage}.{name}": value})
+        if name == "model" and self._bench.spec.classifier["plugin"] == NETWORK:
+            self._evaluation.use_model(Path(value))  # another file has another checksum
+        else:
+            self._bench.change({f"{stage}.{name}": value})
 
     def _show(self, _dragging: bool = False) -> None:
         spec = self._bench.spec
@@ -86,7 +92,7 @@ class PipelinePane(QScrollArea):
         name = spec.name
         if unavailable:
             name += " (unavailable)"
-        elif presets.get(spec.name) != spec:
+        elif presets.get(spec.name, spec) != spec:
             name += " (edited)"
         self.preset.offer(dict.fromkeys([*presets, name]), name)
         self.preset.setToolTip(tooltip(spec.description))

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu
 
+from workbench.algorithms.ink import cropped
 from workbench.core.dataset import ABSENT, Dataset
 from workbench.core.short_names import short_names
 from workbench.engine.explaining.subject import Subject
@@ -43,7 +44,12 @@ def class_pictures(dataset: Dataset) -> ClassPictures:
 
     def thumbnail(label: str) -> Thumbnail | None:
         position = dataset.examples.get(label)
-        return None if position is None else kind.thumbnail(dataset.store[position])
+        if position is None:
+            return None
+        whole = kind.thumbnail(dataset.store[position])
+        if whole.ink is None or not whole.ink.any():
+            return whole
+        return Thumbnail(cropped(whole.ink))
 
     return ClassPictures(thumbnail, short_names(dataset.classes, _NAME_LENGTH))
 

@@ -193,17 +193,17 @@ class FacetView(QWidget):
             painter.drawText(area, Align.AlignBottom | Align.AlignRight, "×")
 
     def _paint_list(self, painter: QPainter, number: int, theme: Theme) -> None:
-        facet, kept, wrong = self.counts[number]
+        facet, kept, _ = self.counts[number]
         values = [facet.bins.value(place) for place in facet.shown.tolist()]
         texts = tuple(_text_of(value, facet.is_verdict) for value in values)
         short = short_names(texts, _NAME_LENGTH)
         pick = self._picks.get(facet.bins.name)
+        layers = _layers_of(self.counts[number])
         for bar, (value, text) in enumerate(zip(values, texts)):
             area = self.area_of(number, bar).adjusted(0, 1, 0, -1)
-            layers = (("link", facet.totals, 0.3), ("query", kept, 0.22), ("wrong", wrong, 0.55))
-            for colour, counts, opacity in layers:
-                if counts[bar]:
-                    wide = max(1.5, area.width() * counts[bar] / facet.totals.max())
+            for (colour, shares), opacity in zip(layers, (0.3, 0.22, 0.45)):
+                if shares[bar]:
+                    wide = max(1.5, area.width() * shares[bar])
                     painter.setOpacity(opacity)
                     part = QRectF(area.left(), area.top(), wide, area.height())
                     painter.fillRect(part, theme.colour(colour))
@@ -217,12 +217,10 @@ class FacetView(QWidget):
 
     def _paint_histogram(self, painter: QPainter, number: int, bins: Ranges, theme: Theme) -> None:
         """Heights are square roots, so that a few errors still show beside many samples."""
-        facet, kept, wrong = self.counts[number]
-        layers = (("link", facet.totals, 0.6), ("query", kept, 0.55), ("wrong", wrong, 1.0))
-        for colour, counts, opacity in layers:
+        for (colour, shares), opacity in zip(_layers_of(self.counts[number]), (0.6, 0.55, 1)):
             painter.setOpacity(opacity)
-            heights = _BARS * np.sqrt(counts / max(facet.totals.max(), 1))
-            for bar in np.flatnonzero(counts).tolist():
+            heights = _BARS * np.sqrt(shares)
+            for bar in np.flatnonzero(shares).tolist():
                 area = self.area_of(number, bar).adjusted(0, 0, -1, 0)
                 area.setTop(area.bottom() - max(heights[bar], 1))
                 painter.fillRect(area, theme.colour(colour))
@@ -233,6 +231,14 @@ class FacetView(QWidget):
             painter.setPen(theme.colour("muted"))
             painter.drawText(axis, Align.AlignLeft, f"< {bins.edges[0]:g}")
             painter.drawText(axis, Align.AlignRight, f"≥ {bins.edges[-1]:g}")
+
+
+def _layers_of(counts: FacetCounts) -> list[tuple[str, np.ndarray]]:
+    """Colours, and bars as shares. What is kept has a scale of its own, to show its shape."""
+    facet, kept, wrong = counts
+    most = kept.max(initial=1)
+    whole = facet.totals / facet.totals.max(initial=1)
+    return [("link", whole), ("query", kept / most), ("wrong", wrong / most)]
 
 
 def _height_of(facet: Facet) -> int:

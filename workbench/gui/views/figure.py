@@ -22,6 +22,7 @@ _MARGINS = (2, 2, 6, 3)  # left, top, right and bottom
 _CLICK_SLACK = 5  # pixels that the pointer may move in a click
 _NAME_LENGTH = 12
 _MEASURED_NAMES = 60
+_MOST_NAMED = 100  # classes in sight
 
 
 def _font(pixels: int, bold: bool = False) -> QFont:
@@ -43,6 +44,8 @@ class _Axis(pg.AxisItem):
         )
         self.setTickDensity(1.3)
         self._title = ""
+        self._widest = 24
+        self._hides_names = False
 
     def dress(self, label: str, names: Sequence[str], theme: Theme) -> None:
         dress = (label, tuple(names), theme)
@@ -57,8 +60,14 @@ class _Axis(pg.AxisItem):
         self._widest = max(map(QFontMetrics(_font(10)).horizontalAdvance, longest), default=24)
         if self.orientation == "bottom":
             self.setHeight(31)
-        else:
-            self.setWidth(self._widest + 22)
+        self.suit_the_zoom(len(names))
+
+    def suit_the_zoom(self, in_sight: float) -> None:
+        """A few names among hundreds would say little, and take the room of the matrix."""
+        self._hides_names = bool(self.names) and in_sight > _MOST_NAMED
+        wide = 22 + (0 if self._hides_names else self._widest)
+        if self.orientation == "left" and wide != self.maximumWidth():
+            self.setWidth(wide)
 
     def paint(self, painter: QPainter, *details: Any) -> None:
         """pyqtgraph's own axis title is HTML, and reaches an SVG as outlines instead of text."""
@@ -77,12 +86,14 @@ class _Axis(pg.AxisItem):
             painter.drawText(
                 area.adjusted(0, area.height() - _LINE, 0, 0),
                 Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextDontClip,
-                self._title,
+                f"{self._title}; zoom in for names" if self._hides_names else self._title,
             )
 
     def tickValues(self, low: float, high: float, size: float) -> Any:
         if not self.names:
             return super().tickValues(low, high, size)
+        if self._hides_names:
+            return []
         low, high = sorted((low, high))
         room = self._widest + 4 if self.orientation == "bottom" else 10
         every = max(1, math.ceil(room * (high - low) / max(size, 1)))
@@ -155,6 +166,7 @@ class FigureView(pg.GraphicsView):
         self.setCentralItem(grid)
         for axis in (self._bottom, self._left):
             axis.linkToView(self.view_box)
+        self.view_box.sigYRangeChanged.connect(self._suit_the_zoom)
         if theme is None:  # on screen: moving the cursor then repaints only the marks
             for item in (self._content, self._heading, self._bar):
                 item.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
@@ -179,11 +191,17 @@ class FigureView(pg.GraphicsView):
         self.view_box.setAspectLocked(figure.square)
         if before is None or _frame_of(before) != _frame_of(figure):
             self.reset_zoom()
+        self._suit_the_zoom()
         self._content.show_layers(figure.layers, self.theme)
         self._heading.update()
         self._bar.update()
         self.viewport().setCursor(_pointer_for(figure))
         self.show_cursor(cursor or self._cursor)
+
+    def _suit_the_zoom(self) -> None:
+        low, high = self.view_box.viewRange()[1]
+        for axis in (self._bottom, self._left):
+            axis.suit_the_zoom(min(high - low, len(axis.names)))
 
     def show_cursor(self, cursor: Cursor) -> None:
         self._cursor = cursor
@@ -207,6 +225,7 @@ class FigureView(pg.GraphicsView):
     def reset_zoom(self) -> None:
         if self.figure:
             bounds = self.figure.bounds
+            self._left.suit_the_zoom(len(self._left.names))
             self._fit_the_axes(self.figure)
             self.view_box.setRange(xRange=bounds[:2], yRange=bounds[2:], padding=0)
 

@@ -19,7 +19,7 @@ from workbench.kinds import Thumbnail
 
 Key = Qt.Key
 _EXPORTED = 120
-_WIDE_TILE = 94
+_WIDE_TILE = 100
 
 
 @dataclass(frozen=True)
@@ -248,7 +248,9 @@ class Gallery(QAbstractScrollArea):
             )
         painter.setPen(theme.colour(tile.tone))
         fitted = [
-            painter.fontMetrics().elidedText(line, Qt.TextElideMode.ElideMiddle, int(area.width()))
+            painter.fontMetrics().elidedText(
+                line, Qt.TextElideMode.ElideMiddle, int(area.width()) - 4
+            )
             for line in tile.caption.split("\n")[:2]
         ]
         below = area.adjusted(0, side + 3, 0, 0)

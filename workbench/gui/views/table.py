@@ -16,7 +16,7 @@ from workbench.kinds import Thumbnail
 
 Role = Qt.ItemDataRole
 Resize = QHeaderView.ResizeMode
-_PICTURE = 28
+_PICTURE = 32
 _DENSITY = 2
 
 
@@ -97,7 +97,7 @@ def _pixmap_of(thumbnail: Thumbnail | None) -> QPixmap | None:
     pixmap.setDevicePixelRatio(_DENSITY)
     pixmap.fill(Theme.current().colour("ground"))
     with QPainter(pixmap) as painter:
-        paint_sample(painter, QRectF(1, 1, _PICTURE - 2, _PICTURE - 2), thumbnail, "ink")
+        paint_sample(painter, QRectF(3, 3, _PICTURE - 6, _PICTURE - 6), thumbnail, "ink")
     return pixmap
 
 
