@@ -9,6 +9,7 @@ import pytest
 import workbench as wb
 from tests.helpers import run_cli
 from tests.io.writing import write_rows
+from workbench.io.datasets.sides.embeddings import read_embeddings
 
 TRUTH = np.array(["1", "10", "2"] * 4)
 ANSWERS = np.array(["2", "1", "1", *TRUTH[3:]])  # three of twelve are wrong
@@ -45,7 +46,7 @@ def test_a_label_that_disagrees_with_the_sets_is_reported(data, tmp_path):
 def test_scores_are_matched_by_name(data, tmp_path, form):
     rows = [[label, *scores] for label, scores in zip(TRUTH, SCORES.tolist())]
     result = scored(data, tmp_path, [["label", *map(form.format, AS_TEXT)], *rows])
-    assert (result.accuracy, result.has_margins) == (0.75, True)
+    assert (result.accuracy, bool(result.sure_by)) == (0.75, True)
     frame = pl.DataFrame(SCORES, list(map(form.format, AS_TEXT)))
     assert wb.evaluate(data, predictions=frame).accuracy == 0.75
 
@@ -144,3 +145,61 @@ def test_two_classes_with_no_header_and_classes_counted_from_1(few, tmp_path):
         scored(data, tmp_path, zip(truth, truth * 0.8 + 0.1))
     with pytest.raises(wb.WorkbenchError, match="counted from 1, and the set's from 0"):
         scored(data, tmp_path, zip(truth + 1))
+
+
+def _two_classes():
+    pictures = np.random.default_rng(0).integers(0, 255, (4, 8, 8), np.uint8)
+    return wb.Dataset.of(pictures, ["cat", "dog", "cat", "dog"], names=[f"{k}.png" for k in "abcd"])
+
+
+@pytest.mark.parametrize(
+    ("text", "scores", "note"),
+    [
+        ("pred,conf\ncat,.9\ndog,.6\ndog,.7\ndog,.8\n", [0.9, 0.6, 0.7, 0.8], ""),
+        ("pred,prob\ncat,.1\ndog,.6\ndog,.7\ndog,.8\n", [0.9, 0.6, 0.7, 0.8], ""),
+        (
+            "pred,p_cat,p_dog\ncat,.9,.1\ndog,.5,.5\ndog,.3,.7\ndog,.2,.8\n",
+            [0.9, 0.5, 0.7, 0.8],
+            "",
+        ),
+        (
+            "pred,p_cat,p_dog\ncat,.9,.1\ndog,.6,.4\ndog,.3,.7\ndog,.2,.8\n",
+            [0.9, 0.4, 0.7, 0.8],
+            "highest",
+        ),
+        ("pred,conf\ncat,.9\ndog,\ndog,.7\ndog,.8\n", [np.nan] * 4, "missing"),
+        (
+            "pred,prob,score\ncat,.9,1\ndog,.6,2\ndog,.7,3\ndog,.8,4\n",
+            [np.nan] * 4,
+            "could each be",
+        ),
+    ],
+)
+def test_confidences_are_kept_or_the_reason_is_given(tmp_path, text, scores, note):
+    (tmp_path / "mine.csv").write_text(text)
+    result = wb.evaluate(_two_classes(), predictions=tmp_path / "mine.csv")
+    assert (result.name, result.predictions.tolist()) == ("mine", ["cat", "dog", "dog", "dog"])
+    assert result.readings["score"] == pytest.approx(scores, nan_ok=True)
+    assert note in " ".join(result.notes)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "1,2\n3,4\n5,6\n7,8\n",
+        "file,label,x,y\nd.png,dog,7,8\na.png,cat,1,2\nb.png,dog,3,4\nc.png,cat,5,6\n",
+        ",0,1\n0,1,2\n1,3,4\n2,5,6\n3,7,8\n",
+        "id,e0,e1\n0,1,2\n1,3,4\n2,5,6\n3,7,8\n",
+        'id,vector\n0,"[1, 2]"\n1,"[3, 4]"\n2,"[5, 6]"\n3,"[7, 8]"\n',
+    ],
+)
+def test_embeddings_from_tables(tmp_path, text):
+    (tmp_path / "vectors.csv").write_text(text)
+    found = read_embeddings(tmp_path / "vectors.csv", _two_classes())
+    assert found.vectors.tolist() == [[1, 2], [3, 4], [5, 6], [7, 8]]
+
+
+def test_embeddings_of_another_set_are_refused(tmp_path):
+    np.save(tmp_path / "vectors.npy", np.ones((5, 3)))
+    with pytest.raises(wb.WorkbenchError, match="5 vectors, but data has 4"):
+        read_embeddings(tmp_path / "vectors.npy", _two_classes())

@@ -5,8 +5,12 @@ from workbench.engine.pipelines.registry import registry
 from workbench.plugin import Representation
 from workbench.testing import check_plugin
 
+LEARNING = [key for key, plugin in registry().plugins.items() if getattr(plugin, "learns", True)]
 
-@pytest.mark.parametrize("key", registry().plugins, ids=" ".join)
+
+@pytest.mark.parametrize(
+    "key", LEARNING, ids=" ".join
+)  # test_own_models.py gives `network` a model
 def test_every_plugin_conforms(key):
     check_plugin(registry().plugins[key])
 

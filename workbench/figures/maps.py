@@ -74,7 +74,7 @@ def map_figure(
     return Figure(
         title,
         layers,
-        bounds_of(points),
+        bounds_of(points.astype(np.float64)),
         square=True,
         downward=True,
         bar=colouring.scale,

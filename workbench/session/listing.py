@@ -114,6 +114,12 @@ class Listing:
     scope: np.ndarray  # the rows that are summed up: several selected ones, or else all of `rows`
     summary: Summary | None  # None if the run tested none of them
 
+    def widens(self, other: "Listing | None") -> bool:
+        """Whether the other's filter was cleared. The sample in focus should then stay in sight."""
+        return (
+            other is not None and self.wishes.filter.is_empty and not other.wishes.filter.is_empty
+        )
+
     def shows_the_same_as(self, other: "Listing") -> bool:
         """Whether the user asked for the same rows in the same order."""
         ours = (self.wishes.filter, self.wishes.sort, self.wishes.descending)

@@ -124,6 +124,8 @@ class BrowserPane(QWidget):
         )
         if before is None or not listing.shows_the_same_as(before):
             self.gallery.verticalScrollBar().setValue(0)
+        if listing.widens(before):
+            self.gallery.reveal()
 
     def _caption(self, listing: Listing, place: int) -> tuple[str, str]:
         frame = listing.contents.table.frame

@@ -91,6 +91,8 @@ class SampleRows(QTableView):
             self.horizontalHeader().setSortIndicator(place, order)
             if before is None or not listing.shows_the_same_as(before):
                 self.scrollToTop()
+            if listing.widens(before):
+                self.reveal_the_focus()
         self.viewport().update()
 
     def _fitting_widths(self) -> list[int]:

@@ -128,7 +128,7 @@ class Gallery(QAbstractScrollArea):
         """Without emitting `chosen`; -1 for none."""
         if place != self.current:
             self.current = self._anchor = place
-            self._reveal()
+            self.reveal()
 
     def area_of(self, place: int) -> QRect:
         down, across = divmod(place, self._columns)
@@ -160,7 +160,8 @@ class Gallery(QAbstractScrollArea):
         bar.setPageStep(height)
         self.viewport().update()
 
-    def _reveal(self) -> None:
+    def reveal(self) -> None:
+        """Scroll to the current tile."""
         if self.current >= 0:
             area = self.area_of(self.current)
             below = max(0, area.bottom() + 1 - self.viewport().height())
@@ -173,12 +174,12 @@ class Gallery(QAbstractScrollArea):
         self.current = place
         if not extend:
             self._anchor = place
-        self._reveal()
+        self.reveal()
         self.chosen.emit(place)
 
     def resizeEvent(self, _event: Any) -> None:
         self._measure()
-        self._reveal()
+        self.reveal()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         place = self.place_at(event.position().toPoint())
