@@ -17,7 +17,16 @@ def main() -> None:
     from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QWidget
 
-    from tests.driving import answer, choose, click, click_figure, click_tile, settle, shown
+    from tests.driving import (
+        answer,
+        choose,
+        click,
+        click_figure,
+        click_tab,
+        click_tile,
+        settle,
+        shown,
+    )
     from workbench.gui.importing.dialog import ImportDialog
     from workbench.gui.launch import open_window
 
@@ -46,6 +55,12 @@ def main() -> None:
     settle(window)
     window.evidence.slider.setValue(24)
     save("window")
+
+    click(window.switch.buttons["Data"])
+    settle(window)
+    click_tab(window.data.browser.tabs, "Map")
+    save("data")
+    click(window.switch.buttons["Inspect"])
 
     choose(window.pipeline.preset, "elastic")
     click(window.inspect.evaluation.run)

@@ -152,3 +152,22 @@ def test_the_published_network_agrees_with_onnxruntime(public, mnist, tmp_path):
     theirs = [session.run(None, {"Input3": one})[0].argmax() for one in inputs]
     assert pd.read_csv(tmp_path / "rows.csv")["predicted"].tolist() == theirs
     assert report["by"][0]["accuracy"] < 0.9 < report["accuracy"]
+
+
+@pytest.mark.parametrize("regularisation", [1, 0.05])
+def test_a_model_is_not_given_the_scale_that_makes_it_surest(digits, regularisation):
+    from sklearn.linear_model import LogisticRegression
+
+    few = digits.take(slice(2500, None))
+    pixels = few.samples.reshape(len(few), -1) / 255
+    fitted = LogisticRegression(C=regularisation, max_iter=200).fit(pixels[:500], few.labels[:500])
+    result = wb.evaluate(few, model=lambda ink: fitted.predict_proba(ink.reshape(len(ink), -1)))
+    assert result.readings["predicted"].tolist() == fitted.predict(pixels[500:]).tolist()
+    with pytest.raises(wb.WorkbenchError, match="predict_proba"):
+        wb.evaluate(few, model=fitted)
+
+
+def test_a_margin_is_the_same_live_and_imported(digits, model):
+    live = wb.evaluate(digits, model=model)
+    imported = wb.evaluate(digits, predictions=softmax(logits(digits.samples[3000:]), 1))
+    assert imported.readings["margin"] == pytest.approx(live.readings["margin"], abs=1e-3)

@@ -10,6 +10,7 @@ import workbench as wb
 from tests.helpers import run_cli
 from workbench.core.confusion import Cells, block_order
 from workbench.core.short_names import short_names
+from workbench.core.statistics import wilson_interval
 from workbench.engine.samples.bins import even_ranges, ranges_by_shares, values_of
 from workbench.engine.samples.conditions import matching
 from workbench.engine.samples.updating import as_of_now
@@ -212,4 +213,13 @@ def test_short_names_are_distinct_and_short(seed):
 
 def test_short_names_keep_what_tells_labels_apart():
     labels = ("Greek/character01", "Greek/character02", "Latin/character01")
-    assert list(short_names(labels, 12).values()) == ["Greek…01", "Greek…02", "Latin…01"]
+    assert list(short_names(labels, 12).values()) == ["Greek…01", "Greek…02", "Latin…"]
+    labels = tuple(
+        f"Japanese_({kana}gana)/character{k}" for kana in ("hira", "kata") for k in (1, 2)
+    )
+    assert short_names((*labels, "Greek"), 13)[labels[0]] == "Japan…hirag…1"
+
+
+def test_one_groups_interval_counts_its_samples():
+    worst = wb.evaluate("printed", "template").by("group")[0]
+    assert worst.interval == wilson_interval(worst.accuracy, worst.tested)

@@ -337,3 +337,40 @@ def test_a_report_on_many_long_classes_stays_under_five_megabytes(mnist, tmp_pat
     data = wb.Dataset.of(mnist.samples[:8000], np.tile(labels, 4), test=np.arange(8000) >= 4000)
     wb.save_report(wb.evaluate(data, "knn", groups="none"), tmp_path / "report.html")
     assert 1e6 < (tmp_path / "report.html").stat().st_size < 5e6
+
+
+def test_the_selection_follows_its_filter_to_another_run(window):
+    browsing = window.session.browsing
+    filter_by(window, "NOT correct")
+    before = window.session.selection.ids
+    click(window.data.findings.run)
+    settle(window)
+    assert window.session.selection.ids == set(browsing.listing.ids.tolist()) != before
+    press(window, Qt.Key.Key_1, CONTROL)
+    press(window, Qt.Key.Key_2, CONTROL)
+    click_tab(window.data.findings.tabs, "Compare")
+    assert window.compare.isVisible()
+
+
+def test_a_pairs_share_is_of_its_whole_class_under_any_filter(window):
+    whole = window.data.findings.pairs.table
+    filter_by(window, "NOT correct")
+    assert window.data.findings.pairs.table == whole
+
+
+def test_a_model_that_does_not_fit_says_why(window):
+    session = window.session
+    session.bench.use(wb.load_pipeline(lambda ink: logits(ink)[:, :5]).spec, session.bench.protocol)
+    click(window.data.findings.run)
+    settle(window)
+    assert "5 outputs" in window.data.findings.remark.text()
+
+
+def test_imported_predictions_are_reported_after_an_edit(window, data, tmp_path):
+    result = window.session.evaluation.result
+    error = result.readings[~result.correct][0]
+    window.session.labelling.relabel({int(data.ids[error["index"]]): str(error["predicted"])})
+    settle(window)
+    trigger(window, "Save a report")
+    answer_file_dialog(window, tmp_path / "report.html")
+    assert f"{len(result.errors) - 1:,} errors in" in (tmp_path / "report.html").read_text()

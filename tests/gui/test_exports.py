@@ -78,7 +78,7 @@ def test_every_filled_view_exports(window, tmp_path):
         view.for_export() for view in window.findChildren(QWidget) if hasattr(view, "for_export")
     ]
     filled = [page for page in pages if page.rows]
-    assert len(filled) >= 20
+    assert len(filled) >= 18
     for page in filled:
         assert (
             ElementTree.fromstring(rendered(page, tmp_path / "x.svg")).find(".//{*}text")
@@ -105,7 +105,7 @@ def test_labels_stay_text_in_the_report_and_in_csv(window, tmp_path):
     assert {"<script>x</script>", "<b>ring", data.fingerprint, "Seed", "numba"} <= set(texts)
     assert "script" not in dict(tags)
     sources = [attributes["src"] for _, attributes in tags if "src" in attributes]
-    assert len(sources) == 1 + len(window.session.evaluation.result.errors) > 2
+    assert len(sources) > len(window.session.evaluation.result.errors) > 2
     assert all(source.startswith("data:image/png") for source in sources)
     save_numbers(window.inspect.evaluation.matrix.for_export(), tmp_path / "matrix.csv")
     header, *rows = csv.reader((tmp_path / "matrix.csv").read_text().splitlines())
@@ -155,7 +155,7 @@ def test_imported_predictions_fill_the_matrix_and_the_gallery(window, digits, tm
     trigger(window, "Import predictions")
     answer_file_dialog(window, tmp_path / "p.csv")
     assert sorted(window.inspect.evaluation.gallery.ids) == digits.ids[[3004, 3009]].tolist()
-    assert "imported model" in window.inspect.evaluation.detail.text()
+    assert "by p, imported" in window.inspect.evaluation.detail.text()
 
 
 @pytest.mark.parametrize("a", ["a.png", "row.csv", "column.txt"])

@@ -35,7 +35,7 @@ def share_of_the_window(view):
 
 
 def test_the_keys_and_the_buttons_switch_workspaces(window):
-    press(window, Qt.Key.Key_2, CONTROL)
+    press(window, Qt.Key.Key_3, CONTROL)
     canvas = window.scan.page.canvas
     assert (
         canvas.geometry()
@@ -91,7 +91,7 @@ def test_escape_goes_back_and_matrix_cells_stay_square(window):
 def test_empty_panels_take_no_room(window):
     inspect = window.inspect
     tabs = inspect.tabs
-    assert not tabs.isTabVisible(tabs.indexOf(inspect.compare))
+    assert not tabs.isTabVisible(tabs.indexOf(window.compare))
     assert not window.references.pinned.isVisible()
     tall = window.evidence.height()
     window.session.opener.use_dataset(example_dataset("series"))
@@ -101,7 +101,7 @@ def test_empty_panels_take_no_room(window):
     assert window.evidence.height() > tall + 100
     click(inspect.evaluation.run)
     settle(window)
-    assert tabs.isTabVisible(tabs.indexOf(inspect.compare))
+    assert tabs.isTabVisible(tabs.indexOf(window.compare))
     assert not inspect.evaluation.lists.isTabVisible(1)  # no errors, so no culprits
 
 
@@ -177,7 +177,8 @@ def test_bare_predictions_get_no_views_of_confidence(qtbot, digits):
     window = wb.show(digits.samples[:100], labels, np.roll(labels, 1), block=False)
     settle(window)
     pane = window.inspect.evaluation
-    assert not (pane.tabs.isTabVisible(pane.tabs.indexOf(pane.rejection)) or pane.order.isVisible())
+    click_tab(pane.tabs, "Reject")
+    assert not (pane.rejection.view.isVisible() or pane.order.isEnabled())
     window.close()
 
 

@@ -46,7 +46,7 @@ def test_a_label_that_disagrees_with_the_sets_is_reported(data, tmp_path):
 def test_scores_are_matched_by_name(data, tmp_path, form):
     rows = [[label, *scores] for label, scores in zip(TRUTH, SCORES.tolist())]
     result = scored(data, tmp_path, [["label", *map(form.format, AS_TEXT)], *rows])
-    assert (result.accuracy, bool(result.sure_by)) == (0.75, True)
+    assert (result.accuracy, result.readings["score"].min()) == (0.75, pytest.approx(0.8))
     frame = pl.DataFrame(SCORES, list(map(form.format, AS_TEXT)))
     assert wb.evaluate(data, predictions=frame).accuracy == 0.75
 

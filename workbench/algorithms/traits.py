@@ -5,6 +5,7 @@ import numpy as np
 from workbench.algorithms.jit import inlined, kernel
 
 _PICTURE_TRAITS = 7
+_ROUNDING = 1e-5  # of a series' spread: what standardising and saving leave of its level
 
 
 @kernel
@@ -142,4 +143,6 @@ def series_traits(series: np.ndarray) -> np.ndarray:
     spread = np.sqrt(values.var(1).mean(1))
     steps = np.sqrt(np.square(np.diff(values, axis=1)).mean(2).sum(1) / max(length - 1, 1))
     roughness = np.divide(steps, spread, out=np.zeros(count), where=spread > 0)
-    return np.stack([np.full(count, length), values.mean((1, 2)), spread, roughness], 1)
+    level = values.mean((1, 2))
+    level[np.abs(level) < _ROUNDING * spread] = 0
+    return np.stack([np.full(count, length), level, spread, roughness], 1)

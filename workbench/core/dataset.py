@@ -51,7 +51,7 @@ class Dataset:
     store: SampleStore = field(repr=False)
     ids: np.ndarray = field(repr=False)
     labels: np.ndarray = field(repr=False)
-    classes: tuple[str, ...]
+    classes: tuple[str, ...] = field(repr=False)
     columns: Columns = field(repr=False)
     notes: tuple[str, ...] = ()
     channels: tuple[str, ...] = ()  # their names, for series that were read from signal files

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from functools import lru_cache
 
-_WORD = re.compile(r"[^\W\d_]{3,}")
+_WORD = re.compile(r"[^\W\d_]+|\d+")
 _GAP = "…"
-_MOSTLY = 0.8  # of the labels, which a cut should tell apart by itself
+_SHORTEST_WORD = 2  # characters that trimming leaves
 
 
 @lru_cache(maxsize=16)
@@ -14,46 +14,51 @@ def short_names(labels: tuple[str, ...], length: int) -> dict[str, str]:
     """A distinct name for each label. It is about `length` long at most."""
     if max(map(len, labels), default=0) <= length:
         return {label: label for label in labels}
-    plain = _without_shared_words(labels)
-    tail = _tail_for(plain, length)
-    names = [_cut(text, length, tail) for text in plain]
+    telling = _telling_words(labels)
+    names = [
+        label if len(label) <= length else _fitted(words or [label], length)
+        for label, words in zip(labels, telling)
+    ]
     for places in _clashes(names):
-        start = _shared_start([plain[place] for place in places])
+        start = _shared_start([labels[place] for place in places])
         for place in places:
-            names[place] = _round_the_difference(plain[place], start, length, tail)
+            names[place] = _round_the_difference(labels[place], start, length)
     for places in _clashes(names):
         for place in places:
             names[place] = f"{names[place][: length // 2]}{_GAP}#{place + 1}"
     return dict(zip(labels, names))
 
 
-def _without_shared_words(labels: tuple[str, ...]) -> list[str]:
-    """Such as `character` in `Greek/character01`, which tells none of them from another."""
-    shared = set(_WORD.findall(labels[0]))
-    for label in labels:
-        if not shared:
-            return list(labels)
-        shared.intersection_update(_WORD.findall(label))
-    if len(labels) == 1 or not shared:
-        return list(labels)
-    word = "|".join(sorted(shared, key=len, reverse=True))
-    pattern = re.compile(rf"(?:[\W_]*(?<![^\W\d_])(?:{word})(?![^\W\d_])[\W_]*)+")
-    return [pattern.sub(_GAP, label) for label in labels]
+def _telling_words(labels: tuple[str, ...]) -> list[list[str]]:
+    """Each label's words, less those that follow from the ones before, as `character` does in
+    `Greek/character01`."""
+    sentences = [tuple(_WORD.findall(label)) for label in labels]
+    followers = defaultdict(set)
+    for words in sentences:
+        for place in range(len(words) + 1):
+            followers[words[:place]].add(words[place : place + 1])
+    return [
+        [word for place, word in enumerate(words) if len(followers[words[:place]]) > 1]
+        for words in sentences
+    ]
 
 
-def _tail_for(texts: list[str], length: int) -> int:
-    """How many last characters to keep: the fewest that tell most of them apart."""
-    distinct = {}
-    for tail in range(min(2, length - 2), length - 1):
-        distinct[tail] = len({_cut(text, length, tail) for text in texts})
-        if distinct[tail] >= _MOSTLY * len(texts):
-            return tail
-    return max(distinct, key=distinct.__getitem__)
+def _fitted(words: list[str], length: int) -> str:
+    """The longest words lose their ends first. Numbers stay whole."""
+    for most in range(length, _SHORTEST_WORD - 1, -1):
+        trimmed = [word if word.isdecimal() else word[:most] for word in words]
+        name = _GAP.join(trimmed)
+        if len(words) == 1 or trimmed[-1] != words[-1]:
+            name += _GAP
+        if len(name) <= length:
+            return name
+    return _cut(name, length)
 
 
-def _cut(text: str, length: int, tail: int) -> str:
+def _cut(text: str, length: int) -> str:
     if len(text) <= length:
         return text
+    tail = length // 3
     start = text[: length - 1 - tail].rstrip(_GAP)
     end = text[len(text) - tail :].lstrip(_GAP)
     return f"{start}{_GAP}{end}"
@@ -67,9 +72,9 @@ def _shared_start(texts: list[str]) -> int:
     return min(map(len, texts))
 
 
-def _round_the_difference(text: str, start: int, length: int, tail: int) -> str:
+def _round_the_difference(text: str, start: int, length: int) -> str:
     head = min(start, length // 4)
-    return f"{text[:head]}{_GAP}{_cut(text[start:], length - head, min(tail, length // 3))}"
+    return f"{text[:head]}{_GAP}{_cut(text[start:], length - head)}"
 
 
 def _clashes(names: list[str]) -> list[list[int]]:

@@ -167,10 +167,10 @@ def worst_cells(result: Result, most: int) -> list[SelectCell]:
     return list(map(SelectCell, pairs.truths[:most].tolist(), pairs.reads[:most].tolist()))
 
 
-def pair_table(result: Result, most: int) -> Table:
-    """A row for each of `worst_cells`."""
+def pair_table(result: Result, most: int, whole: Result | None = None) -> Table:
+    """A row for each of `worst_cells`. `whole` is the run that the result was narrowed from."""
     names = read_names(result)
-    tested = result.tally(result.readings["truth"]).tolist()
+    tested = result.tally((whole or result).readings["truth"]).tolist()
     pairs = [numbers[:most].tolist() for numbers in result.cells.confused()]
     rows = tuple(
         (names[truth], names[read], count, Share(count / tested[truth]))

@@ -207,6 +207,8 @@ def cell_text(value: Cell) -> str:
         return "yes" if value else "no"
     if isinstance(value, Share):
         return f"{100 * value:.1f} %"
+    if isinstance(value, float) and value.is_integer() and 100 <= abs(value) < 1e15:
+        return f"{value:.0f}"
     if isinstance(value, float):
         return f"{value:.2f}" if 1 <= abs(value) < 1e6 else f"{value:.3g}"
     return str(value)

@@ -192,7 +192,8 @@ def _errors(
     order = f"The greatest {result.sure_by} comes first"
     if result.sure_by is None:
         order = "They came without scores, and are in the data set's order"
-    heading = paragraph(f"{order}; {len(explained):,} of {len(errors):,} are explained.")
+    share = f"; {len(explained):,} of {len(errors):,} are explained" if result.spec else ""
+    heading = paragraph(f"{order}{share}.")
     return [f"<h2>Errors</h2>{heading}", *explained, *sheets]
 
 
@@ -216,11 +217,13 @@ def _explanations(
         report("Explaining the errors", place, len(errors))
         sample = f"#{position} {experiment.dataset.names[position]}"
         heading = f"{sample}: true {names[truth]}, read {names[read]}"
-        body = _explained(experiment, position, heading, render)
+        body = _explained(result, experiment, position, heading, render)
         yield markup.folded(heading, body, is_open=place < _UNFOLDED)
 
 
-def _explained(experiment: Experiment, position: int, heading: str, render: Render) -> str:
+def _explained(
+    result: Result, experiment: Experiment, position: int, heading: str, render: Render
+) -> str:
     try:
         explanation = explain(experiment, Subject.of(experiment.dataset, position))
     except WorkbenchError as problem:
@@ -233,7 +236,8 @@ def _explained(experiment: Experiment, position: int, heading: str, render: Rend
             facts.append(f"nearest of {found.role} class {found.label}: {nearest}{aside}")
     page = evidence_pages(explanation.evidence, ViewOptions())[0]
     picture = markup.image(render, page, (900, 440), heading)
-    return paragraph("; ".join([*facts, *explanation.notes])) + picture
+    notes = [note for note in explanation.notes if note not in result.notes]
+    return paragraph("; ".join([*facts, *notes])) + picture
 
 
 def _sheets(

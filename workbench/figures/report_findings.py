@@ -126,9 +126,10 @@ def comparison(other: Result, result: Result, dataset: Dataset, render: Render) 
     found = compare_results(other, result)
     yield "<h2>Comparison</h2>"
     rows = tuple(
-        (side, result_title(run), headline(run)) for side, run in (("A", other), ("B", result))
+        (side, result_title(run), run.count, headline(run))
+        for side, run in (("A", other), ("B", result))
     )
-    yield markup.table(Table(("Run", "Name", "Accuracy"), rows))
+    yield markup.table(Table(("Run", "Name", "Tested", "Accuracy"), rows))
     yield paragraph(f"{found.verdict} Both misread {len(found.both_wrong):,}.")
     for title, places in (("B fixed", found.fixed), ("B broke", found.broke)):
         positions = found.indices[places].tolist()

@@ -15,6 +15,7 @@ from workbench.core.result import Result
 from workbench.core.spec import PipelineSpec, Protocol
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.pipelines.recipes import as_command, as_python
+from workbench.engine.samples.updating import as_of_now
 from workbench.figures.model import FigurePage
 from workbench.figures.numbers import save_numbers
 from workbench.figures.report import Extras, write_report
@@ -108,7 +109,9 @@ class Exports(QObject):
         return None
 
     def save_report(self) -> None:
-        result = self._result()
+        shown = self._session.evaluation.shown
+        # Imported answers cannot be made again after an edit, so today's labels judge them.
+        result = shown.result if shown and shown.result.spec is None else self._result()
         if result is None:
             return
         dataset = self._session.bench.dataset
@@ -120,7 +123,8 @@ class Exports(QObject):
             return png_of(self._session.jobs.call(image_of, page, size, 1.5))
 
         def write(path: Path) -> None:
-            write_report(result, Experiment(dataset, spec, result.protocol), path, render, extras)
+            experiment = Experiment(dataset, spec, result.protocol)
+            write_report(as_of_now(result, dataset), experiment, path, render, extras)
 
         self._files.ask_to_export("Save the report", "HTML (*.html)", "Writing the report", write)
 

@@ -67,7 +67,9 @@ class Workspace(QSplitter):
 
     def _offer_comparison(self, tabs: QTabWidget) -> None:
         has_two_runs = len(self._session.bench.document.runs) > 1
-        tabs.setTabVisible(tabs.indexOf(self._shared.compare), has_two_runs)
+        place = tabs.indexOf(self._shared.compare)
+        if tabs.isTabVisible(place) != has_two_runs:  # or Qt would drop a pending layout
+            tabs.setTabVisible(place, has_two_runs)
 
 
 class InspectWorkspace(Workspace):

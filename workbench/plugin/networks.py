@@ -82,9 +82,9 @@ class OnnxNetwork(Network):
         if not 2 <= len(sides) <= 4:
             raise WorkbenchError(f"its input has the shape {self._input.shape}, unlike pictures")
         self._batch, *self._sides = sides
-        self._channels_first = len(sides) == 4 and sides[1] in _COLOURS
+        self._channels_first = len(sides) == 4 and (sides[1] in _COLOURS or not any(sides[1:]))
         if len(sides) == 4:
-            self.channels = self._sides.pop(0 if self._channels_first else -1) or 0
+            self.channels = self._sides.pop(0 if self._channels_first else -1) or 1
         if self.channels not in _COLOURS:
             raise WorkbenchError(f"its input {self._input.shape} has neither one channel nor three")
         self._output = _scores_among(self._session.get_outputs())
@@ -145,7 +145,13 @@ class OnnxNetwork(Network):
             count = len(values)
             if self._batch and count < self._batch:
                 values = np.resize(values, (self._batch, *values.shape[1:]))
-            (answer,) = session.run([name], {self._input.name: values})
+            try:
+                (answer,) = session.run([name], {self._input.name: values})
+            except Exception as error:  # onnxruntime's own errors share no base
+                raise WorkbenchError(
+                    f"it fails on an input of shape {values.shape}; if it needs another size, set "
+                    f"normalise.frame=whole and normalise.size ({describe(error)})"
+                ) from None
             if isinstance(answer, list):  # scikit-learn's converter gives a map for each row
                 answer = np.array([[row[key] for key in sorted(row)] for row in answer])
             return answer.reshape(len(values), -1)[:count]

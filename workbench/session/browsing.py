@@ -57,6 +57,11 @@ class Browsing:
         return self._wishes.filter
 
     @property
+    def working_filter(self) -> Filter:
+        """The last one that could be applied."""
+        return self.listing.wishes.filter if self.problem and self.listing else self.filter
+
+    @property
     def wishes(self) -> Wishes:
         ids = self._selection.ids
         is_own_choice = len(ids) > 1 and not self.selects_the_filtered
@@ -145,7 +150,10 @@ class Browsing:
             self._jobs.start(TABULATE, lambda: contents_of(sources), self._take_contents)
 
     def _take_contents(self, contents: Contents) -> None:
+        before = self.contents
         self.contents = contents
+        if before and before.sources.shown is not contents.sources.shown:
+            self._selects |= self.selects_the_filtered and not self.filter.is_empty
         self.tabulated()
         self._list()
 
@@ -160,14 +168,18 @@ class Browsing:
         contents = self.contents
         selects = self._selects
         wishes = self._wishes if selects else self.wishes
+        filtered = self._filtered if self.selects_the_filtered else frozenset()
         if contents is None:
             return
 
         def work() -> tuple[Listing, frozenset[int] | None]:
             listing = listing_of(contents, wishes)
-            if not selects:
-                return listing, None
-            return listing, frozenset([] if wishes.filter.is_empty else listing.ids.tolist())
+            if selects:
+                return listing, frozenset([] if wishes.filter.is_empty else listing.ids.tolist())
+            if len(filtered) > 1 and not listing.has_just(filtered):
+                # An edit has moved some out of the filter. They stay selected, and are marked.
+                return listing_of(contents, wishes._replace(selected=filtered)), None
+            return listing, None
 
         self._jobs.start(LIST, work, lambda done: self._take_listing(*done), self._refuse)
 
@@ -177,6 +189,8 @@ class Browsing:
         self._selects = False
         if selected is not None:
             self._select(listing, selected)
+        elif listing.wishes.selected:
+            self._filtered = frozenset()
         self.changed()
 
     def _select(self, listing: Listing, ids: frozenset[int]) -> None:

@@ -114,6 +114,9 @@ class Listing:
     scope: np.ndarray  # the rows that are summed up: several selected ones, or else all of `rows`
     summary: Summary | None  # None if the run tested none of them
 
+    def has_just(self, ids: frozenset[int]) -> bool:
+        return len(ids) == len(self.ids) and ids.issuperset(self.ids.tolist())
+
     def widens(self, other: "Listing | None") -> bool:
         """Whether the other's filter was cleared. The sample in focus should then stay in sight."""
         return (
@@ -121,7 +124,9 @@ class Listing:
         )
 
     def shows_the_same_as(self, other: "Listing") -> bool:
-        """Whether the user asked for the same rows in the same order."""
+        """Whether the user asked for the same rows of the same run, in the same order."""
+        if self.contents.sources.shown is not other.contents.sources.shown:
+            return False
         ours = (self.wishes.filter, self.wishes.sort, self.wishes.descending)
         return ours == (other.wishes.filter, other.wishes.sort, other.wishes.descending)
 
@@ -131,7 +136,9 @@ def contents_of(sources: Sources) -> Contents:
     results = [run.result for run in runs]
     table = sample_table(dataset, shown.result if shown else None, results, audit)
     result = as_of_now(shown.result, dataset) if shown else None
-    facets = facets_of(table, [run.title for run in runs])
+    facets = facets_of(
+        table, {number: run.title for number, run in enumerate(runs, 1) if run is not shown}
+    )
     idle = {"id", *(name for name in table.frame.columns if len(runs) == 1 and name[-2:] == "_1")}
     idle -= set(table.own)
     idle |= {name for name in ("split", "excluded") if table.frame[name].n_unique() == 1}
@@ -181,7 +188,7 @@ def _summary_of(contents: Contents, wishes: Wishes, in_scope: np.ndarray) -> Sum
         else _parts(contents, of_view[PARTS], by)
     )
     figure = headline(result) if result.count else ""
-    return Summary(result, figure, matrix, classes, _pairs(of_view[PAIRS]), by, parts)
+    return Summary(result, figure, matrix, classes, _pairs(of_view[PAIRS], whole), by, parts)
 
 
 def cell_condition(result: Result, cell: SelectCell) -> str:
@@ -189,9 +196,11 @@ def cell_condition(result: Result, cell: SelectCell) -> str:
     return all_of([one_of("label", [result.labels[cell.truth]]), one_of("predicted", [read])])
 
 
-def _pairs(result: Result) -> Rows:
+def _pairs(result: Result, whole: Result) -> Rows:
     cells = worst_cells(result, _MOST_PAIRS)
-    return Rows(pair_table(result, _MOST_PAIRS), lambda row: cell_condition(result, cells[row]))
+    return Rows(
+        pair_table(result, _MOST_PAIRS, whole), lambda row: cell_condition(result, cells[row])
+    )
 
 
 def _classes(contents: Contents, result: Result) -> Rows:

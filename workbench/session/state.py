@@ -73,7 +73,7 @@ class Session:
             page=self.scans.place,
             run=self.bench.document.runs.index(shown) if shown else None,
             compared=self.comparing.places,
-            condition=self.browsing.filter.condition,
+            condition=self.browsing.working_filter.condition,
         )
 
     def perform(self, action: actions.Action) -> None:

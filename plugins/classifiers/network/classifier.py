@@ -93,6 +93,8 @@ class OwnModelFit(Model):
         outputs = network.outputs(pictures[:32], feedings[0].scaled)
         self._is_one_chance = bool(outputs.min() >= 0 and outputs.max() <= 1)
         named = [name.strip() for name in settings.classes.split(",") if name.strip()]
+        if outputs.shape[1] == 1 and len(named or self.classes) > 2:
+            raise WorkbenchError("it gives one number for a picture, not a score for each class")
         orders = orders_of(max(outputs.shape[1], 2), self.classes, named or network.names)
         self.trials = ranked_trials(
             network, pictures, truths, feedings, orders, self._is_one_chance

@@ -20,6 +20,9 @@ SCALES = {  # what is taken off a pixel of 0 to 1, and what it is then divided b
 INKS = ("light", "dark")
 _FIRST_TRIAL = 60  # references that every way is tried on
 _SMOOTHING = 1e-3  # so that a scale which saturates every answer does not look the surest
+_TEMPERATURES = 2 ** np.arange(-4, 6, 0.5)
+_NEAR_TIE = 1.05  # times the least loss
+_MOST_UNUSED = 10  # outputs for each class that the set has
 _SUM_TOLERANCE = 0.01
 _LEAST_CHANCE = 1e-45
 
@@ -42,7 +45,8 @@ class Trial(NamedTuple):
     order: str  # the name of an order of the outputs
     tried: int
     errors: int
-    loss: float
+    loss: float  # the cross-entropy
+    tempered_loss: float  # the same, at the temperature that makes it least
 
 
 def feedings_of(network: Network, scale: str, ink: str) -> list[Feeding]:
@@ -64,7 +68,7 @@ def orders_of(count: int, classes: Sequence[str], named: Sequence[str]) -> dict[
         return {"the given": list(named)}
     numbers = [str(number) for number in range(count)]
     orders = {}
-    if set(classes) <= set(numbers):
+    if set(classes) <= set(numbers) and count <= _MOST_UNUSED * len(classes):
         orders["natural"] = numbers
     elif len(classes) == count:
         orders["natural"] = list(classes)
@@ -99,7 +103,9 @@ def ranked_trials(
 ) -> list[Trial]:
     """The best first. A few pictures rule out what is plainly wrong, and all settle the rest.
 
-    Among those that read about equally well, the one whose probabilities fit best is taken.
+    Among those that read about equally well, the one whose probabilities fit best is taken. That
+    is judged first at the best temperature. Otherwise too large a scale would win on the pictures
+    that the model was trained on, merely by making it surer.
     """
 
     def tried(some: Sequence[Feeding], count: int) -> list[Trial]:
@@ -115,19 +121,26 @@ def ranked_trials(
     first = tried(feedings, _FIRST_TRIAL)
     left = list(dict.fromkeys(trial.feeding for trial in _about_the_best(first, 3)))
     second = tried(left, len(pictures))
-    best = min(_about_the_best(second, 2), key=lambda trial: trial.loss)
+    rivals = _about_the_best(second, 2)
+    least = min(trial.tempered_loss for trial in rivals)
+    rivals = [trial for trial in rivals if trial.tempered_loss <= _NEAR_TIE * least]
+    best = min(rivals, key=lambda trial: trial.loss)
     others = [trial for trial in second if trial is not best]
     others += [trial for trial in first if trial.feeding not in left]
     return [best, *sorted(others, key=lambda trial: trial.errors / trial.tried)]
 
 
-def _judged(logits: np.ndarray, is_true: np.ndarray) -> tuple[int, int, float]:
-    """How many pictures there are, how many are misread, and the cross-entropy."""
+def _judged(logits: np.ndarray, is_true: np.ndarray) -> tuple[int, int, float, float]:
+    """The figures of a `Trial`."""
     shifted = np.nan_to_num(logits - logits.max(1, keepdims=True), nan=0, neginf=-1e9)
-    logs = shifted - np.log(np.exp(shifted).sum(1, keepdims=True))
     wanted = (1 - _SMOOTHING) * is_true + _SMOOTHING / is_true.shape[1]
-    right = int(is_true[np.arange(len(logs)), logs.argmax(1)].sum())
-    return len(logs), len(logs) - right, float(-(wanted * logs).sum(1).mean())
+    behind = -(wanted * shifted).sum(1).mean()
+
+    def loss_at(temperature: float) -> float:
+        return float(behind / temperature + np.log(np.exp(shifted / temperature).sum(1)).mean())
+
+    right = int(is_true[np.arange(len(shifted)), shifted.argmax(1)].sum())
+    return len(shifted), len(shifted) - right, loss_at(1), min(map(loss_at, _TEMPERATURES))
 
 
 def _about_the_best(trials: list[Trial], deviations: float) -> list[Trial]:

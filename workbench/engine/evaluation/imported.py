@@ -91,8 +91,11 @@ def _understood(values: np.ndarray) -> tuple[np.ndarray, str]:
 
 
 def _decision_of(values: np.ndarray, meaning: str) -> Decision:
-    """Scores on no known scale have their margin from their difference, as logits do."""
-    logits = None if meaning == PROBABILITY else values
+    """The margin is a live model's. Scores on no known scale are taken for logits."""
+    logits = values
+    if meaning == PROBABILITY:
+        with np.errstate(divide="ignore"):
+            logits = np.log(values)
     return Decision(Scores(values, meaning, logits=logits), np.ones(values.shape, bool))
 
 
@@ -106,6 +109,7 @@ def _readings_of_scores(values: np.ndarray, meaning: str) -> np.ndarray:
     readings = np.concatenate(parallel_map(read, parts, "Ranking the scores"))
     if meaning == "prediction":  # one-hot rows rank nothing behind the winner
         readings["runner_up"] = UNREAD
+        readings["margin"] = np.nan
         readings["leaders"][:, 1:] = UNREAD
     return readings
 

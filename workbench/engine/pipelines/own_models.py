@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from workbench.core.errors import WorkbenchError
 from workbench.core.spec import PipelineSpec
 from workbench.plugin.networks import SUFFIX, fingerprint_of, onnx_network
 
@@ -21,6 +22,11 @@ def spec_of_model(model: OwnModel) -> PipelineSpec:
     classifier: dict[str, Any] = {"plugin": NETWORK, "model": model}
     if callable(model):
         name = getattr(model, "__name__", type(model).__name__).strip("<>")
+    elif not isinstance(model, str | os.PathLike):
+        raise WorkbenchError(
+            f"A model is an ONNX file or a function, not {type(model).__name__}. For a fitted "
+            "estimator, give a function that flattens the pictures and calls its predict_proba"
+        )
     else:
         path = Path(model).expanduser().resolve()
         checksum = fingerprint_of(path)

@@ -24,6 +24,8 @@ def parts_by(result: Result, bins: Values | Ranges) -> dict[int, Part]:
         trials: float = count
         if are_grouped:
             members = order[ends[code] - count : ends[code]]
-            trials = effective_count(correct[members], units[members])
+            # A part that is one group speaks of that group alone, whose samples are the trials.
+            if np.ptp(units[members]) > 0:
+                trials = effective_count(correct[members], units[members])
         parts[code] = Part(bins.value(code), count, accuracy, wilson_interval(accuracy, trials))
     return dict(sorted(parts.items(), key=lambda item: (item[1].interval[1], item[1].accuracy)))

@@ -1,6 +1,6 @@
 """Small counts of the table's columns, to filter by."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -11,7 +11,8 @@ from workbench.engine.samples.bins import Ranges, Values, even_ranges
 from workbench.engine.samples.table import SampleTable
 
 _BARS = 30
-_LISTED = 10  # values of a column. Where it has more, those with the most errors are listed.
+_ALL_LISTED = 16  # values of a column
+_LISTED = 10  # where it has more: those with the most errors
 _FEW_NUMBERS = 4
 _MOST_OWN = 40  # columns of the user's
 
@@ -35,11 +36,10 @@ class FacetCounts(NamedTuple):
     wrong: np.ndarray  # of those
 
 
-def facets_of(table: SampleTable, run_titles: Sequence[str]) -> list[Facet]:
-    """A column that is the same for all samples has none."""
+def facets_of(table: SampleTable, other_runs: Mapping[int, str]) -> list[Facet]:
+    """A column that is the same for all samples has none. `other_runs` has titles by number."""
     verdicts = {"correct": "this run"}
-    if len(run_titles) > 1:
-        verdicts |= {f"correct_{number}": title for number, title in enumerate(run_titles, 1)}
+    verdicts |= {f"correct_{number}": title for number, title in other_runs.items()}
     own = [name for name in table.own if name != NOTE][:_MOST_OWN]
     others = ["group", "split", "excluded", "suspect", "outlier", "margin", "score", *table.traits]
     facets = []
@@ -59,7 +59,7 @@ def _facet(table: SampleTable, name: str, run_title: str | None) -> Facet:
     else:
         errors = np.bincount(bins.codes[table.wrong], minlength=len(bins))
         shown = np.flatnonzero(totals)
-        if len(shown) > _LISTED + 1:
+        if len(shown) > _ALL_LISTED:
             shown = np.lexsort((-totals, -errors))[:_LISTED]
     return Facet(run_title or name, bins, shown, totals[shown], run_title is not None)
 

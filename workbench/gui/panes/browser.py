@@ -49,7 +49,7 @@ class BrowserPane(QWidget):
         self.go_to.setFixedWidth(90)
         self.go_to.returnPressed.connect(self._go)
         self.tabs.setCornerWidget(self.go_to)
-        self.tabs.currentChanged.connect(lambda _: self.table.reveal_the_focus())
+        self.tabs.currentChanged.connect(self._show_tab)
         self.halves = splitter("Browser", Qt.Orientation.Horizontal, self._facet_area(), self.tabs)
         self.halves.setStretchFactor(1, 1)
         self.setLayout(column(self.filter, (self.halves, 1), self.selection, margin=4))
@@ -76,6 +76,11 @@ class BrowserPane(QWidget):
         self.facets.range_chosen.connect(self._toggle_range)
         self.facets.cleared.connect(self._clear_column)
         return area
+
+    def _show_tab(self, place: int) -> None:
+        self.table.reveal_the_focus()
+        if facets := self.halves.widget(0):
+            facets.setVisible(self.tabs.tabText(place) != "Why")  # the linked views need the room
 
     def reset_layout(self, wide: int) -> None:
         self.halves.setSizes([_FACETS_WIDTH, wide - _FACETS_WIDTH])

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QLabel, QListWidget, QTabWidget, QWidge
 
 from workbench.core.evidence import Table
 from workbench.core.wording import counted
+from workbench.engine.pipelines.own_models import NETWORK
 from workbench.figures.actions import SelectCell
 from workbench.figures.confusion import MANY_CLASSES, accuracy_text, confusion_figure
 from workbench.figures.model import FigurePage, Share
@@ -89,6 +90,7 @@ class FindingsPane(QWidget):
         self.detail = plain_label(wrap=True, muted=True)
         self.detail.setMinimumHeight(2 * self.fontMetrics().lineSpacing())  # so the tabs stay put
         self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.remark = plain_label(wrap=True)
         self.tabs = QTabWidget(documentMode=True)
         self._make_views()
         self.slices = SlicesPane(session)
@@ -100,10 +102,14 @@ class FindingsPane(QWidget):
         ):
             self.tabs.setTabToolTip(self.tabs.addTab(widget, title), tip)
         top = row((self.runs, 1), self.run)
-        self.setLayout(column(top, self.headline, self.detail, (self.tabs, 1), margin=4))
+        self.setLayout(
+            column(top, self.headline, self.detail, self.remark, (self.tabs, 1), margin=4)
+        )
         self.tabs.currentChanged.connect(lambda _: self._draw())
         self._browsing.changed.connect(self._show)
+        session.evaluation.changed.connect(self._show_remark)
         self._show()
+        self._show_remark()
 
     def _make_views(self) -> None:
         self.pairs = TableView(sortable=True)
@@ -164,6 +170,14 @@ class FindingsPane(QWidget):
         self.detail.setText(_scope_text(listing) if listing else "")
         self._parts_page.setEnabled(summary is not None)
         self._draw()
+
+    def _show_remark(self) -> None:
+        """Why the last run failed; or how a model of the user's was fed."""
+        evaluation = self._session.evaluation
+        result = evaluation.result if evaluation.finished else None
+        is_own_model = result and result.spec and result.spec.classifier["plugin"] == NETWORK
+        feeding = result.notes[-1] if result and is_own_model and result.notes else ""
+        say(self.remark, f"The run failed: {evaluation.problem}" if evaluation.problem else feeding)
 
     def _draw(self) -> None:
         """Only the tab that is in sight."""

@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QTableView, QToolTip
 
 from workbench.core.evidence import Table
+from workbench.core.short_names import short_names
 from workbench.figures.model import FigurePage, cell_text
 from workbench.gui.theme import Theme
 from workbench.gui.views.gallery import paint_sample
@@ -23,6 +24,8 @@ _PADDING = 4
 _WIDEST = 260
 _MEASURED = 40  # rows that decide how wide a column is
 _EXPORTED = 60
+_OF_CLASSES = ("label", "predicted", "runner_up", "suggested")
+_NAME_LENGTH = 13
 _MOVES = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_PageUp, Qt.Key.Key_PageDown)
 
 
@@ -100,9 +103,16 @@ class SampleRows(QTableView):
         rows = self._values(0, _MEASURED)
         widths = []
         for place, name in enumerate(self._model.names):
-            texts = [advance(cell_text(values[place])) + 3 * _PADDING for values in rows]
+            texts = [advance(self._text_of(name, values[place])) + 3 * _PADDING for values in rows]
             widths.append(min(max([advance(name) + 28, *texts]), _WIDEST))
         return [width + _ROW * (place == 0) for place, width in enumerate(widths)]
+
+    def _text_of(self, name: str, value: Any) -> str:
+        text = cell_text(value)
+        if self._listing and name.startswith(_OF_CLASSES):
+            classes = self._listing.contents.sources.dataset.classes
+            return short_names(classes, _NAME_LENGTH).get(text, text)
+        return text
 
     def _values(self, first: int, count: int) -> list[tuple[Any, ...]]:
         if self._listing is None:
@@ -131,6 +141,7 @@ class SampleRows(QTableView):
 
     def reveal_the_focus(self) -> None:
         if (row := self._focused_row) >= 0:
+            self.updateGeometries()  # the scroll bar may still have the range of the old rows
             self.scrollTo(self._model.index(row, max(self.columnAt(0), 0)))
         self.viewport().update()
 
@@ -218,7 +229,9 @@ class SampleRows(QTableView):
             painter.setPen(
                 theme.colour("wrong" if is_wrong and name in ("predicted", "correct") else tone)
             )
-            text = metrics.elidedText(cell_text(value), Qt.TextElideMode.ElideMiddle, cell.width())
+            text = metrics.elidedText(
+                self._text_of(name, value), Qt.TextElideMode.ElideMiddle, cell.width()
+            )
             painter.drawText(cell, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
 
     def viewportEvent(self, event: Any) -> bool:

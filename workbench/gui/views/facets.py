@@ -234,11 +234,12 @@ class FacetView(QWidget):
 
 
 def _layers_of(counts: FacetCounts) -> list[tuple[str, np.ndarray]]:
-    """Colours, and bars as shares. What is kept has a scale of its own, to show its shape."""
+    """Colours, and bars as shares of the longest. A run's own bars show that run's errors."""
     facet, kept, wrong = counts
-    most = kept.max(initial=1)
-    whole = facet.totals / facet.totals.max(initial=1)
-    return [("link", whole), ("query", kept / most), ("wrong", wrong / most)]
+    if facet.is_verdict:
+        wrong = kept * [facet.bins.value(place) is False for place in facet.shown.tolist()]
+    most = facet.totals.max(initial=1)
+    return [("link", facet.totals / most), ("query", kept / most), ("wrong", wrong / most)]
 
 
 def _height_of(facet: Facet) -> int:

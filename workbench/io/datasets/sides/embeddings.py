@@ -21,6 +21,8 @@ from workbench.io.tables.reading import read_table
 if TYPE_CHECKING:
     from workbench.io.tables.table import Table
 
+_LARGEST = 1e15  # sums of squares stay within float32
+
 
 def read_embeddings(path: Path, dataset: Dataset) -> Embeddings:
     """From an array or a table, for the whole set or its test part; or keyed by file name."""
@@ -37,7 +39,7 @@ def read_embeddings(path: Path, dataset: Dataset) -> Embeddings:
         vectors = vectors.astype(np.float32)
         if vectors.shape[1] < 2:
             raise WorkbenchError("a map takes at least two numbers for each sample")
-        lacking = np.flatnonzero(~np.isfinite(vectors).all(1))
+        lacking = np.flatnonzero(~(np.abs(vectors) < _LARGEST).all(1))
         if len(lacking):
             raise WorkbenchError(f"a number is missing or too large in row {lacking[0] + 1}")
     positions, rows = np.unique(positions, return_index=True)
@@ -47,7 +49,7 @@ def read_embeddings(path: Path, dataset: Dataset) -> Embeddings:
 def _only_matrix(arrays: dict[str, np.ndarray]) -> np.ndarray:
     names = [name for name, array in arrays.items() if array.ndim > 1 and array.dtype.kind in "fiu"]
     if len(names) != 1:
-        found = f"it has {listed(names)}" if names else "it has none"
+        found = f"it has {listed(names)}" if names else "it has no such array"
         raise WorkbenchError(f"embeddings are one array with a row for each sample, but {found}")
     return arrays[names[0]].reshape(len(arrays[names[0]]), -1)
 
