@@ -92,4 +92,3 @@ def measure(dataset):
 if __name__ == "__main__":
     mnist = wb.load_dataset("mnist").as_part(test=False)
     measure(mnist.take(slice(3000)))
-    measure(mnist.take(slice(10_000)))

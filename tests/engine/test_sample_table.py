@@ -213,11 +213,11 @@ def test_short_names_are_distinct_and_short(seed):
 
 def test_short_names_keep_what_tells_labels_apart():
     labels = ("Greek/character01", "Greek/character02", "Latin/character01")
-    assert list(short_names(labels, 12).values()) == ["Greek…01", "Greek…02", "Latin…"]
+    assert list(short_names(labels, 12).values()) == ["Greek…01", "Greek…02", "Latin…01"]
     labels = tuple(
         f"Japanese_({kana}gana)/character{k}" for kana in ("hira", "kata") for k in (1, 2)
     )
-    assert short_names((*labels, "Greek"), 13)[labels[0]] == "Japan…hirag…1"
+    assert short_names((*labels, "Greek"), 13)[labels[0]] == "Japan·hirag·1"
 
 
 def test_one_groups_interval_counts_its_samples():

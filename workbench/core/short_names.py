@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 from functools import lru_cache
 
-_WORD = re.compile(r"[^\W\d_]+|\d+")
+_WORD = re.compile(r"(?:[^\W\d_]{1,2}[ _-])?[^\W\d_]+|\d+")  # N_Ko is one
 _GAP = "…"
+_JOINT = "·"  # narrower than a gap
 _SHORTEST_WORD = 2  # characters that trimming leaves
 
 
@@ -29,25 +30,28 @@ def short_names(labels: tuple[str, ...], length: int) -> dict[str, str]:
     return dict(zip(labels, names))
 
 
+@lru_cache(maxsize=2)
 def _telling_words(labels: tuple[str, ...]) -> list[list[str]]:
     """Each label's words, less those that follow from the ones before, as `character` does in
-    `Greek/character01`."""
+    `Greek/character01`. A number at the end always stays."""
     sentences = [tuple(_WORD.findall(label)) for label in labels]
     followers = defaultdict(set)
     for words in sentences:
         for place in range(len(words) + 1):
             followers[words[:place]].add(words[place : place + 1])
-    return [
-        [word for place, word in enumerate(words) if len(followers[words[:place]]) > 1]
-        for words in sentences
-    ]
+
+    def tells(words: tuple[str, ...], place: int) -> bool:
+        is_last_number = place == len(words) - 1 and words[place].isdecimal()
+        return is_last_number or len(followers[words[:place]]) > 1
+
+    return [[word for k, word in enumerate(words) if tells(words, k)] for words in sentences]
 
 
 def _fitted(words: list[str], length: int) -> str:
     """The longest words lose their ends first. Numbers stay whole."""
     for most in range(length, _SHORTEST_WORD - 1, -1):
         trimmed = [word if word.isdecimal() else word[:most] for word in words]
-        name = _GAP.join(trimmed)
+        name = (_GAP if len(words) < 3 else _JOINT).join(trimmed)
         if len(words) == 1 or trimmed[-1] != words[-1]:
             name += _GAP
         if len(name) <= length:

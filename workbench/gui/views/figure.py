@@ -37,7 +37,8 @@ class _Axis(pg.AxisItem):
 
     def __init__(self, side: str) -> None:
         super().__init__(side, maxTickLength=3)
-        self.names: Sequence[str] = ()
+        self.names: tuple[str, ...] = ()
+        self._short_names: list[str] = []  # made once they are first in sight
         self._dress: tuple[object, ...] = ()
         self.setStyle(
             tickFont=_font(10), maxTickLevel=0, tickTextOffset=2, hideOverlappingLabels=False
@@ -52,12 +53,11 @@ class _Axis(pg.AxisItem):
         if dress == self._dress:
             return
         self._dress = dress
-        self.names = _shortened(tuple(names))
+        self.names = tuple(names)
+        self._short_names = []
         self.setPen(theme.colour("link"))
         self.setTextPen(theme.colour("muted"))
         self._title = label
-        longest = sorted(self.names, key=len)[-_MEASURED_NAMES:]
-        self._widest = max(map(QFontMetrics(_font(10)).horizontalAdvance, longest), default=24)
         if self.orientation == "bottom":
             self.setHeight(31)
         self.suit_the_zoom(len(names))
@@ -65,9 +65,17 @@ class _Axis(pg.AxisItem):
     def suit_the_zoom(self, in_sight: float) -> None:
         """A few names among hundreds would say little, and take the room of the matrix."""
         self._hides_names = bool(self.names) and in_sight > _MOST_NAMED
+        if not (self._hides_names or self._short_names):
+            self._shorten_the_names()
         wide = 22 + (0 if self._hides_names else self._widest)
         if self.orientation == "left" and wide != self.maximumWidth():
             self.setWidth(wide)
+
+    def _shorten_the_names(self) -> None:
+        short = short_names(self.names, _NAME_LENGTH)
+        self._short_names = [short[name] for name in self.names]
+        longest = sorted(self._short_names, key=len)[-_MEASURED_NAMES:]
+        self._widest = max(map(QFontMetrics(_font(10)).horizontalAdvance, longest), default=24)
 
     def paint(self, painter: QPainter, *details: Any) -> None:
         """pyqtgraph's own axis title is HTML, and reaches an SVG as outlines instead of text."""
@@ -100,12 +108,7 @@ class _Axis(pg.AxisItem):
         return [(every, [k for k in range(0, len(self.names), every) if low <= k <= high])]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
-        return [self.names[int(value)] if self.names else _short(value) for value in values]
-
-
-def _shortened(names: tuple[str, ...]) -> list[str]:
-    short = short_names(names, _NAME_LENGTH)
-    return [short[name] for name in names]
+        return [self._short_names[int(value)] if self.names else _short(value) for value in values]
 
 
 def _short(value: float) -> str:

@@ -37,6 +37,7 @@ NO_PICTURES = ClassPictures(lambda _: None, {})
 class _Model(QAbstractTableModel):
     table = Table((), ())
     pictures = NO_PICTURES
+    pixmaps: dict[tuple[str, Theme], QPixmap | None]  # Qt asks for each several times a paint
     order: range | list[int] = range(0)  # the table's row that each line shows
 
     def rowCount(self, _parent: Any = None) -> int:
@@ -62,7 +63,7 @@ class _Model(QAbstractTableModel):
             across = Qt.AlignmentFlag.AlignLeft if is_class else Qt.AlignmentFlag.AlignHCenter
             return across | Qt.AlignmentFlag.AlignVCenter
         if role == Role.DecorationRole and is_class:
-            return _pixmap_of(self.pictures.thumbnail(cell_text(value)))
+            return self._pixmap_for(cell_text(value))
         if role == Role.ToolTipRole and isinstance(value, str):
             return tooltip(value)
         if role == Role.FontRole and row in self.table.marked:
@@ -72,6 +73,12 @@ class _Model(QAbstractTableModel):
         if role == Role.ForegroundRole and row in self.table.marked:
             return Theme.current().colour("query")
         return None
+
+    def _pixmap_for(self, label: str) -> QPixmap | None:
+        key = (label, Theme.current())
+        if key not in self.pixmaps:
+            self.pixmaps[key] = _pixmap_of(self.pictures.thumbnail(label))
+        return self.pixmaps[key]
 
     def sort(self, place: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         """Rows without a value come last. Column -1 gives the table's own order."""
@@ -163,6 +170,7 @@ class TableView(QWidget):
         if not keeps_its_row:
             self.grid.clearSelection()
         self._model.pictures = pictures
+        self._model.pixmaps = {}
         if table == self.table:
             self.grid.viewport().update()
             return
