@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from workbench.engine.api import (
         audit,
         compare,
+        diagnose,
         evaluate,
         load_dataset,
         load_pipeline,
@@ -31,6 +32,7 @@ __all__ = [
     "audit",
     "betti_numbers",
     "compare",
+    "diagnose",
     "dtw_align",
     "dtw_matrix",
     "evaluate",

@@ -53,6 +53,10 @@ Groups = Annotated[
 PerClass = Annotated[int | None, typer.Option(help="Use only this many references a class.")]
 Limit = Annotated[int | None, typer.Option(help="Test only this many samples.")]
 Seed = Annotated[int, typer.Option(help="Decides the folds and every random draw.")]
+TableFile = Annotated[
+    Path | None,
+    typer.Option(metavar="OUT.csv", help="Write a row for each sample, as CSV or Parquet."),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 _QUIET_SECONDS = 0.5  # quick work shows no progress

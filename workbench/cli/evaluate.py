@@ -5,12 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from workbench.cli import common
+from workbench.cli import common, runs
 from workbench.cli.common import (
     app,
-    complain,
-    complain_of,
-    parsed,
     print_json,
     print_table,
     showing_progress,
@@ -27,29 +24,15 @@ _PAIRS = 10
 
 @app.command()
 @with_layout_options
+@runs.with_run_options
 def evaluate(
     layout: LayoutOptions,
+    run: runs.RunOptions,
     data: common.Data,
-    test: common.Test = None,
-    pipeline: common.PipelineOption = None,
-    settings: common.Settings = None,
-    model: common.Model = None,
-    predictions: common.Predictions = None,
-    class_order: common.ClassOrder = None,
-    folds: common.Folds = None,
-    groups: common.Groups = "auto",
-    per_class: common.PerClass = None,
-    limit: common.Limit = None,
-    seed: common.Seed = 0,
-    validation: common.Validation = False,
-    where: common.Where = "",
     by: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Also score each value of this column.")
     ] = None,
-    table: Annotated[
-        Path | None,
-        typer.Option(metavar="OUT.csv", help="Write a row for each sample, as CSV or Parquet."),
-    ] = None,
+    table: common.TableFile = None,
     report: Annotated[
         Path | None, typer.Option(metavar="FILE.html", help="Also write a report.")
     ] = None,
@@ -57,25 +40,19 @@ def evaluate(
     as_json: common.Json = False,
 ) -> None:
     """Score a pipeline on a set's test part, or by cross-validation; or a model, or predictions."""
-    from workbench.engine import api
     from workbench.io import sample_rows
 
     common.require_new(report, (".html", ".htm"))
-    inputs = (data, test, predictions, layout.get("labels"), layout.get("columns"))
-    common.require_new(table, sample_rows.SUFFIXES, *(str(name) for name in inputs if name))
+    common.require_new(table, sample_rows.SUFFIXES, *runs.input_files(data, run, layout))
     with showing_progress():
-        dataset = api.load_dataset(data, test, **layout)
+        dataset = runs.loaded(data, run, layout)
         if by:
             _require_column(dataset, by)
-        result = api.evaluate(
-            dataset, pipeline, settings=parsed(settings), folds=folds, groups=groups,
-            per_class=per_class, limit=limit, seed=seed, validation=validation, where=where,
-            model=model, predictions=predictions, class_order=class_order,
-        )  # fmt: skip
+        result = runs.evaluated(dataset, run)
         parts = result.by(by) if by else []
         if table:
             sample_rows.write_rows(result.table, table)
-    _complain_about(result)
+    runs.complain_about(result)
     if report:
         from workbench.gui.api import save_report
 
@@ -92,35 +69,20 @@ def evaluate(
 
 @app.command()
 @with_layout_options
+@runs.with_run_options
 def slices(
     layout: LayoutOptions,
+    run: runs.RunOptions,
     data: common.Data,
-    test: common.Test = None,
-    pipeline: common.PipelineOption = None,
-    settings: common.Settings = None,
-    model: common.Model = None,
-    predictions: common.Predictions = None,
-    class_order: common.ClassOrder = None,
-    folds: common.Folds = None,
-    groups: common.Groups = "auto",
-    per_class: common.PerClass = None,
-    limit: common.Limit = None,
-    seed: common.Seed = 0,
-    validation: common.Validation = False,
-    where: common.Where = "",
     as_json: common.Json = False,
 ) -> None:
     """Find the kinds of sample on which a pipeline, a model or predictions are much worse."""
     from workbench.engine import api
 
     with showing_progress():
-        result = api.evaluate(
-            data, pipeline, test=test, settings=parsed(settings), folds=folds, groups=groups,
-            per_class=per_class, limit=limit, seed=seed, validation=validation, where=where,
-            model=model, predictions=predictions, class_order=class_order, **layout,
-        )  # fmt: skip
+        result = runs.evaluated(runs.loaded(data, run, layout), run)
         found = api.slices(result)
-    _complain_about(result)
+    runs.complain_about(result)
     if as_json:
         figures = {"accuracy": result.accuracy, "count": result.count}
         print_json(figures | {"slices": [one.to_json() for one in found]})
@@ -138,12 +100,6 @@ def _require_column(dataset: "Dataset", name: str) -> None:
     from workbench.engine.samples.table import sample_table
 
     require_columns(sample_table(dataset).frame, [name])
-
-
-def _complain_about(result: "Result") -> None:
-    complain_of(result.notes)
-    for index, reason in list(result.failures.items())[:10]:
-        complain(f"sample {index} counts as an error: {reason}")
 
 
 def _print_parts(column: str, parts: list["Part"]) -> None:

@@ -1,7 +1,7 @@
 """The options that every command has for saying how its data set is laid out."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from typing import Annotated, Any
 
@@ -36,19 +36,27 @@ _OPTIONS = {
 
 
 def with_layout_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Typer sees each of the options. The command gets them together, as its parameter `layout`."""
+    """The command gets them together, as its parameter `layout`."""
+    options = {name: (annotation, None) for name, annotation in _OPTIONS.items()}
+    return with_grouped_options(command, "layout", options)
+
+
+def with_grouped_options(
+    command: Callable[..., None], group: str, options: Mapping[str, tuple[Any, Any]]
+) -> Callable[..., None]:
+    """Typer sees each option, by its annotation and default. The command gets those that are set."""
 
     @wraps(command)
     def run(**arguments: Any) -> None:
-        given = {name: arguments.pop(name) for name in _OPTIONS}
-        layout = {name: value for name, value in given.items() if value is not None}
-        command(layout=layout, **arguments)
+        given = {name: arguments.pop(name) for name in options}
+        values = {name: value for name, value in given.items() if value is not None}
+        command(**{group: values}, **arguments)
 
     own = inspect.signature(command).parameters
-    parameters = [parameter for name, parameter in own.items() if name != "layout"]
-    for name, annotation in _OPTIONS.items():
+    parameters = [parameter for name, parameter in own.items() if name != group]
+    for name, (annotation, default) in options.items():
         keyword = inspect.Parameter.KEYWORD_ONLY
-        parameters.append(inspect.Parameter(name, keyword, default=None, annotation=annotation))
+        parameters.append(inspect.Parameter(name, keyword, default=default, annotation=annotation))
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from workbench.core.causes import Diagnosis
 from workbench.core.dataset import Dataset
 from workbench.core.findings import Audit, Sweep
 from workbench.core.page import LabelledBox, Lattice, Mark, ScanSettings
@@ -69,10 +70,14 @@ class Document:
     filters: Mapping[str, str] = field(default_factory=dict)  # saved conditions, by their names
     embeddings: Embeddings | None = None
     notes: str = ""  # the user's, for the report
+    diagnoses: Mapping[int, Diagnosis] = field(default_factory=dict)  # by their runs' places
 
     @property
     def next_id(self) -> int:
         return max(self.ids_used, int(self.dataset.ids.max(initial=-1)) + 1)
+
+    def diagnosis_of(self, run: Run | None) -> Diagnosis | None:
+        return self.diagnoses.get(self.runs.index(run)) if run in self.runs else None
 
     def page(self, key: str) -> ScanPage | None:
         return next((page for page in self.pages if page.key == key), None)

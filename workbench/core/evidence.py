@@ -1,12 +1,20 @@
 """What a plugin can show about a decision. Each type has a view, whichever plugin returns it."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from workbench.core.series import Series
 
 Cell = str | int | float | None
+
+
+class Thumbnail(NamedTuple):
+    """A sample made small: a picture of its ink, or a curve."""
+
+    ink: np.ndarray | None = None  # uint8 [row, column]
+    curve: np.ndarray | None = None  # [point, (x, y)] in the unit square, with y downward
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +68,14 @@ class Table(Evidence):
     rows: tuple[tuple[Cell, ...], ...]
     caption: str = ""
     marked: tuple[int, ...] = ()  # the rows that decided
+
+
+@dataclass(frozen=True)
+class Votes(Table):
+    """A table with a reference for each row, which is shown with its picture."""
+
+    samples: tuple[int, ...] = ()  # places among a model's references; the engine renumbers them
+    thumbnails: tuple[Thumbnail, ...] = ()  # the engine fills these in
 
 
 @dataclass(frozen=True)

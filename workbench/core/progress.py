@@ -42,3 +42,17 @@ def portion(start: int, stop: int, whole: int) -> Iterator[None]:
 
     with watched_by(scaled):
         yield
+
+
+@contextmanager
+def relabelled(what: str, step: int, steps: int) -> Iterator[None]:
+    """Report all that happens inside the block as one step of a longer job."""
+    outer = _watcher.get()
+
+    def as_the_step(_what: str, _done: int, _total: int) -> None:
+        if outer:
+            outer(what, step, steps)
+
+    with watched_by(as_the_step):
+        report()
+        yield

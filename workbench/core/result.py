@@ -18,6 +18,8 @@ from workbench.core.statistics import effective_count, wilson_interval
 if TYPE_CHECKING:
     import polars as pl
 
+    from workbench.core.causes import Diagnosis
+
 SplitKind = Literal["given", "random", "grouped"]
 LEADERS = 5
 PROBABILITY = "probability"  # scores whose meaning has this word can be checked for calibration
@@ -81,7 +83,7 @@ class Part(NamedTuple):
 class Tabulator(NamedTuple):
     """The engine's part in a result's table, since only the engine can measure the samples."""
 
-    rows: Callable[["Result"], "pl.DataFrame"]
+    rows: Callable[["Result", "Diagnosis | None"], "pl.DataFrame"]
     parts: Callable[["Result", str], list[Part]]
 
 
@@ -214,7 +216,7 @@ class Result:
 
     @cached_property
     def table(self) -> "pl.DataFrame":
-        return self._tabulator.rows(self)
+        return self._tabulator.rows(self, None)
 
     def by(self, column: str) -> list[Part]:
         """The accuracy for each value of one of `table`'s columns, the most surely low first.

@@ -33,6 +33,12 @@ class Normalise(Parameters):
         0,
         1,
     )
+    mend: float = parameter(
+        0.0, "First join parts whose gap is at most this share of the glyph's size.", 0, 1
+    )
+    strays: float = parameter(
+        0.0, "First erase detached parts that have less than this share of the ink.", 0, 0.5
+    )
 
     @property
     def own_shape(self) -> tuple[int, ...] | None:

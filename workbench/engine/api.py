@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from workbench.core.causes import Diagnosis
 from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
 from workbench.core.findings import Audit, Point, Slice
@@ -280,6 +281,40 @@ def slices(result: Result) -> list[Slice]:
     from workbench.engine.samples.table import table_for
 
     return find_slices(result, table_for(result))
+
+
+def diagnose(result: Result, *, fixes: bool = True) -> Diagnosis:
+    """Find each error's cause by experiment, and try the fixes that the causes suggest.
+
+    Each sample is read again with a stray part dropped, a break bridged, the band widened and so
+    on. A cause is claimed only if the true class then wins.
+
+    Parameters
+    ----------
+    result : Result
+        What `evaluate` returned. Imported predictions cannot be asked again, so they get only
+        the causes that lie in the labels and the references, and no fixes.
+    fixes : bool
+        Whether to try fixes. Each takes about as long as an evaluation. They are tried on a
+        part of the references, and never on a test part.
+
+    Returns
+    -------
+    Diagnosis
+        Its `errors` have the causes, `counts` has them by kind, and `fixes` has the best first.
+
+    Examples
+    --------
+    >>> found = wb.diagnose(wb.evaluate("printed", "knn"))
+    >>> print(found.errors[0].causes[0].text)
+    >>> wb.evaluate("printed", "knn", settings=found.fixes[0].settings)
+    """
+    from workbench.engine.diagnosing.fixes import with_fixes
+    from workbench.engine.diagnosing.survey import diagnose_errors, experiment_behind
+
+    experiment = experiment_behind(result)
+    diagnosis = diagnose_errors(result, experiment)
+    return with_fixes(diagnosis, experiment) if fixes and result.spec else diagnosis
 
 
 def audit(

@@ -38,6 +38,11 @@ class SelectSample:
 
 
 @dataclass(frozen=True)
+class CompareWith:
+    index: int
+
+
+@dataclass(frozen=True)
 class SetView:
     """New values for the barcode's ViewOptions."""
 
@@ -49,4 +54,13 @@ class OpenPoint:
     place: int  # in the sweep
 
 
-Action = OpenPoint | SetView | Cursor | SetParameter | SelectCell | SelectChange | SelectSample
+Action = (
+    OpenPoint
+    | SetView
+    | Cursor
+    | SetParameter
+    | SelectCell
+    | SelectChange
+    | SelectSample
+    | CompareWith
+)

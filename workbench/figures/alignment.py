@@ -38,15 +38,14 @@ LEGEND = (("query", "query"), ("reference", "reference"))
 
 def alignment_page(evidence: Alignment, options: ViewOptions) -> FigurePage:
     """The outlines and the series above the two matrices, and the costs wherever there is room."""
-    view = _AlignmentViews(evidence, options)
+    view = AlignmentViews(evidence, options)
     rows: list[list[Figure | Table]] = [
         [view.series()],
         [view.matrix(summed=False), view.matrix(summed=True)],
     ]
-    has_outlines = evidence.query.points is not None and evidence.reference.points is not None
-    if has_outlines:
+    if view.has_outlines:
         rows[0].insert(0, view.outlines())
-    if len(view.path) and has_outlines:
+    if len(view.path) and view.has_outlines:
         rows[1].append(view.costs())
     elif len(view.path):
         rows[0].append(replace(view.costs(), weight=0.5))
@@ -54,7 +53,7 @@ def alignment_page(evidence: Alignment, options: ViewOptions) -> FigurePage:
     return FigurePage("Alignment", rows, note, evidence.query.channels, view.path, view.readout)
 
 
-class _AlignmentViews:
+class AlignmentViews:
     """Builds the figures of one alignment, which share a cursor.
 
     Reference points are numbered in warping order: under cyclic DTW, from the best start. "Ours"
@@ -71,6 +70,10 @@ class _AlignmentViews:
         self.path = self.warping.path
         self.shape = (len(self.query.values), len(self.reference.values))
         self.linked_steps = slice(None, None, max(1, round(len(self.path) / _LINKS)))
+
+    @property
+    def has_outlines(self) -> bool:
+        return self.query.points is not None and self.reference.points is not None
 
     def on_path(self, side: int, point: int) -> Cursor:
         """The cursor for a point of the query (side 0) or of the reference (side 1)."""
@@ -194,12 +197,16 @@ class _AlignmentViews:
             marks=marks,
         )
 
-    def matrix(self, summed: bool) -> Figure:
+    def highest(self, summed: bool) -> float:
+        values = self.warping.cost_matrix if summed else self.warping.distance_matrix
+        return float(values[np.isfinite(values)].max(initial=0)) or 1
+
+    def matrix(self, summed: bool, highest: float = 0) -> Figure:
         """The summed costs with the path, or the local costs. Both show the band."""
         warping = self.warping
         n, m = self.shape
         values = warping.cost_matrix if summed else warping.distance_matrix
-        highest = float(values[np.isfinite(values)].max(initial=0)) or 1
+        highest = highest or self.highest(summed)
         scale = Scale("heat", 0, highest, "summed cost" if summed else "local cost")
         middle = (warping.stride - 1) / 2
         layers: list[Layer] = [
@@ -251,9 +258,19 @@ class _AlignmentViews:
         edge = np.concatenate([xy(first - 0.5, heights), xy(last + 0.5, heights)[::-1]])
         return np.concatenate([edge, edge[:1]])
 
-    def costs(self) -> Figure:
-        """The path's cost at each query point: as colours on its outline, or else as a curve."""
-        spent: np.ndarray = np.bincount(self.path[:, 0], self.warping.step_costs, self.shape[0])
+    def spent(self) -> np.ndarray:
+        """The path's cost at each query point."""
+        return np.bincount(self.path[:, 0], self.warping.step_costs, self.shape[0])
+
+    def smoothed(self) -> np.ndarray:
+        """On an outline, a single point of many would be too small to see."""
+        window = 1 if self.query.points is None else max(1, self.shape[0] // _COST_STRETCHES)
+        return np.convolve(self.spent(), np.ones(window) / window, "same")
+
+    def costs(self, highest: float = 0, marked: slice | None = None) -> Figure:
+        """`spent`, as colours on the query's outline or else as a curve, with a stretch marked."""
+        spent = self.spent()
+        highest = highest or float(self.smoothed().max()) or 1
         outlined = self.query.points is not None
         points = _places(self.query) if outlined else xy(np.arange(len(spent)), spent)
 
@@ -266,21 +283,28 @@ class _AlignmentViews:
             return self.on_path(0, point)
 
         curve = _curve(points, "query", "cost")
-        figure = Figure("Where the cost fell", [curve], bounds_of(points), marks=marks, hover=hover)
+        halo = [Dots(points[marked], "cursor", 13 if outlined else 5)] if marked else []
+        figure = Figure(
+            "Where the cost fell", [*halo, curve], bounds_of(points), marks=marks, hover=hover
+        )
         if not outlined:
-            return replace(figure, x_label="query point", y_label="cost")
-        shaded, scale = _shaded_outline(self.query, spent)
+            bounds = bounds_of(xy([0, len(spent) - 1], [0, highest]))
+            return replace(figure, bounds=bounds, x_label="query point", y_label="cost")
+        scale = Scale("heat", 0, highest, "cost per point")
+        shaded = _shaded_outline(self.query, self.smoothed(), scale)
         numbers = Lines(xy(np.arange(len(spent)), spent), "none", name="cost of each query point")
         return replace(
-            figure, layers=[*shaded, numbers], square=True, downward=True, bar=scale, weight=0.75
+            figure,
+            layers=[*halo, *shaded, numbers],
+            square=True,
+            downward=True,
+            bar=scale,
+            weight=0.75,
         )
 
 
-def _shaded_outline(series: Series, costs: np.ndarray) -> tuple[list[Layer], Scale]:
-    """The outline coloured by the cost at each point, as a layer for each shade; and the scale."""
-    window = max(1, len(costs) // _COST_STRETCHES)  # a single point would be too small to see
-    costs = np.convolve(costs, np.ones(window) / window, "same")
-    scale = Scale("heat", 0, float(costs.max()) or 1, "cost per point")
+def _shaded_outline(series: Series, costs: np.ndarray, scale: Scale) -> list[Layer]:
+    """The outline coloured by the cost at each point, as a layer for each shade."""
     shades = np.minimum(costs / scale.high * _SHADES, _SHADES - 1).astype(int)
     # Each point colours the outline halfway to its two neighbours.
     points = _places(series)
@@ -293,7 +317,7 @@ def _shaded_outline(series: Series, costs: np.ndarray) -> tuple[list[Layer], Sca
         if some.any():
             colour = (scale, (shade + 0.5) / _SHADES * scale.high)
             layers.append(Lines(strokes(starts[some], points[some], ends[some]), colour, 4))
-    return layers, scale
+    return layers
 
 
 def _started_at(series: Series, shift: int) -> Series:

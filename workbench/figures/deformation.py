@@ -32,17 +32,6 @@ def deformation_page(evidence: Deformation, options: ViewOptions) -> FigurePage:
     query = evidence.query
     reference = evidence.reference
     moves = evidence.moves
-    inked = (query > _ARROW_INK) & moves.any(2)
-    tails = np.argwhere(inked)[:, ::-1].astype(np.float64)
-    field = picture_figure("Deformation field", query, Scale("query"))
-    layers: list[Layer] = [
-        Picture(reference, Scale("reference"), opacity=0.45),
-        Picture(query, Scale("query"), opacity=0.45),
-        Lines(arrows(tails, tails + moves[inked][:, ::-1], 0.45), "text", 1),
-        # Invisible: these are here to be exported as numbers.
-        Picture(moves[..., 0], Scale("ink"), opacity=0, name="down"),
-        Picture(moves[..., 1], Scale("ink"), opacity=0, name="right"),
-    ]
 
     def match_of(cursor: Cursor) -> list[Layer]:
         """A box round the reference pixel that the cursor's query pixel was matched with."""
@@ -67,7 +56,7 @@ def deformation_page(evidence: Deformation, options: ViewOptions) -> FigurePage:
         below.append(replace(reverse, marks=match_of))
     above: list[Figure | Table] = [
         picture_figure("Query", query, Scale("query")),
-        replace(field, layers=layers, weight=1.4),
+        replace(field_figure("Deformation field", evidence), weight=1.4),
         replace(picture_figure("Reference", reference, Scale("reference")), marks=match_of),
     ]
 
@@ -76,6 +65,24 @@ def deformation_page(evidence: Deformation, options: ViewOptions) -> FigurePage:
         return f"Distance {evidence.distance:.4g}{here}"
 
     return FigurePage("Deformation", [above, below], readout=readout, morphs=True)
+
+
+def field_figure(title: str, evidence: Deformation) -> Figure:
+    """The two glyphs over each other, with an arrow for each move of the query's ink."""
+    query = evidence.query
+    reference = evidence.reference
+    moves = evidence.moves
+    inked = (query > _ARROW_INK) & moves.any(2)
+    tails = np.argwhere(inked)[:, ::-1].astype(np.float64)
+    layers: list[Layer] = [
+        Picture(reference, Scale("reference"), opacity=0.45),
+        Picture(query, Scale("query"), opacity=0.45),
+        Lines(arrows(tails, tails + moves[inked][:, ::-1], 0.45), "text", 1),
+        # Invisible: these are here to be exported as numbers.
+        Picture(moves[..., 0], Scale("ink"), opacity=0, name="down"),
+        Picture(moves[..., 1], Scale("ink"), opacity=0, name="right"),
+    ]
+    return replace(picture_figure(title, query, Scale("query")), layers=layers)
 
 
 def morphed(evidence: Deformation, share: float) -> np.ndarray:

@@ -1,5 +1,6 @@
 """From evidence to pages, by the evidence's type and never by a plugin's name."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import singledispatch
@@ -15,16 +16,20 @@ from workbench.core.evidence import (
     PixelDifference,
     Projection,
     Table,
+    Votes,
 )
 from workbench.engine.explaining.explanation import Explanation
 from workbench.figures.alignment import alignment_page
 from workbench.figures.deformation import deformation_page
 from workbench.figures.linear import contributions_page, occlusion_page, projection_page
-from workbench.figures.model import Figure, FigurePage, ViewOptions
+from workbench.figures.model import Figure, FigurePage, ViewOptions, cell_text
 from workbench.figures.pixels import difference_page, steps_page, wall_page
+from workbench.figures.rivals import rivals_page
+from workbench.figures.sheets import choosable_samples
 from workbench.figures.topology import barcode_page
 
 ILLUSTRATION = "For illustration: this did not decide the reading."
+_MOST_VOTERS = 60  # that are drawn
 
 
 @singledispatch
@@ -35,6 +40,16 @@ def page_of(evidence: Evidence, options: ViewOptions) -> FigurePage:
 @page_of.register
 def _table_page(evidence: Table, options: ViewOptions) -> FigurePage:
     return FigurePage("Table", [[evidence]])
+
+
+@page_of.register
+def _votes_page(evidence: Votes, options: ViewOptions) -> FigurePage:
+    captions = [f"{label}: {cell_text(cost)}" for _, label, cost in evidence.rows[:_MOST_VOTERS]]
+    shown = (evidence.thumbnails[:_MOST_VOTERS], captions, evidence.samples[:_MOST_VOTERS])
+    across = max(1, min(len(captions), math.ceil(math.sqrt(5 * len(captions)))))
+    table = Table(evidence.columns, evidence.rows, evidence.caption, evidence.marked)
+    voters = choosable_samples("The voters, each with its class and its cost", *shown, across)
+    return FigurePage("Votes", [[voters], [table]])
 
 
 page_of.register(Alignment, alignment_page)
@@ -65,7 +80,10 @@ def evidence_pages(found: Iterable[Evidence], options: ViewOptions) -> list[Figu
 
 
 def explanation_pages(explanation: Explanation, options: ViewOptions) -> list[FigurePage]:
+    """An error opens on its two classes side by side."""
     pages = evidence_pages(explanation.evidence, options)
+    if both := rivals_page(explanation.sides, options):
+        pages.insert(0 if explanation.sides[1].role == "true" else 1, both)
     return [*pages, steps_page(explanation.steps)] if explanation.steps else pages
 
 

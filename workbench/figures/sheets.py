@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from workbench.core.evidence import Table
 from workbench.core.page import UNKNOWN, Mark
+from workbench.figures.actions import CompareWith
 from workbench.figures.model import (
     Figure,
     Labels,
@@ -60,6 +62,28 @@ def samples_figure(
         square=True,
         downward=True,
     )
+
+
+def choosable_samples(
+    title: str,
+    samples: Sequence[Thumbnail],
+    captions: Sequence[str],
+    positions: Sequence[int],
+    across: int,
+) -> Figure:
+    """As `samples_figure`. A click on one makes it the reference."""
+
+    def click(x: float, y: float) -> CompareWith | None:
+        column = math.floor(x / 1.2)
+        place = math.floor(y / 1.5) * across + column
+        is_on_one = 0 <= column < across and 0 <= place < len(positions)
+        return CompareWith(positions[place]) if is_on_one else None
+
+    def tip(x: float, y: float) -> str:
+        chosen = click(x, y)
+        return f"#{chosen.index}. Click to compare with it." if chosen else ""
+
+    return replace(samples_figure(title, samples, captions, across), click=click, tip=tip)
 
 
 def mark_colour(mark: Mark) -> str:

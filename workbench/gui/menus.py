@@ -93,6 +93,7 @@ def _fill_data(menu: QMenu, window: "Window") -> None:
     menu.addSeparator()
     _add(menu, "&Next error", session.evaluation.step_error, "N")
     _add(menu, "&Previous error", partial(session.evaluation.step_error, -1), "Shift+N")
+    _add(menu, "Show the &cause", window.evidence.cause.open_the_next, "W")
 
 
 def _fill_pipeline(menu: QMenu, window: "Window") -> None:
@@ -124,6 +125,7 @@ def _fill_view(menu: QMenu, window: "Window") -> None:
         "Audit": window.audit,
         "Sweep": window.inspect.sweep,
         "Compare": window.compare,
+        "Causes": window.diagnosis,
     }
     for number, (title, pane) in enumerate(panes.items(), 1):
         _add(menu, f"Go to {title}", partial(window.go_to, pane), f"Alt+{number}")

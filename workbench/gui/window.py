@@ -24,6 +24,7 @@ from workbench.gui.menus import build_menus
 from workbench.gui.panes.audit import AuditPane
 from workbench.gui.panes.classes import ClassesPane
 from workbench.gui.panes.compare import ComparePane
+from workbench.gui.panes.diagnosis import DiagnosisPane
 from workbench.gui.panes.draw import DrawPane
 from workbench.gui.panes.evidence import EvidencePane
 from workbench.gui.panes.pipeline import PipelinePane
@@ -84,9 +85,12 @@ class Window(QMainWindow):
         self.pipeline = PipelinePane(session)
         self.evidence = EvidencePane(session)
         self.references = ReferencesPane(session)
+        self.diagnosis = DiagnosisPane(session)
         self.audit = AuditPane(session)
         self.compare = ComparePane(session)
-        shared = SharedPanes(self.evidence, self.references, self.audit, self.compare)
+        shared = SharedPanes(
+            self.evidence, self.references, self.diagnosis, self.audit, self.compare
+        )
         self.inspect = InspectWorkspace(session, shared)
         self.data = DataWorkspace(session, shared, self.files)
         self.scan = ScanWorkspace(session, shared, self.files)
@@ -120,6 +124,7 @@ class Window(QMainWindow):
         session.bench.opened.connect(self._show_view)
         session.loader.loaded.connect(self._show_page)
         self.switch.chosen.connect(self.show_workspace)
+        self.diagnosis.kind_chosen.connect(self._open_cause)
         self.filler.changed.connect(self.status.show_filled)
         self.autosave_timer.timeout.connect(session.autosaver.update)
         self.autosave_timer.start()
@@ -137,6 +142,13 @@ class Window(QMainWindow):
         self._stack.setCurrentWidget(chosen)
         if chosen is self.scan:
             self.scan.page.canvas.setFocus()
+
+    def _open_cause(self, kind: str) -> None:
+        """Where the samples are listed, a cause filters them."""
+        if self.session.workspace == self.data.title:
+            self.session.browsing.filter_by_cause(kind)
+        else:
+            self.session.diagnosing.select(kind)
 
     def _show_view(self, view: View) -> None:
         self.show_workspace(view.workspace)

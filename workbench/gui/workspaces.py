@@ -29,6 +29,7 @@ class SharedPanes(NamedTuple):
 
     evidence: QWidget
     references: QWidget
+    diagnosis: QWidget
     audit: QWidget
     compare: QWidget
 
@@ -60,7 +61,9 @@ class Workspace(QSplitter):
         """Share out this much room in the usual way."""
 
     def _take_analyses(self, tabs: QTabWidget) -> None:
-        for title, pane in (("Audit", self._shared.audit), ("Compare", self._shared.compare)):
+        shared = self._shared
+        panes = {"Causes": shared.diagnosis, "Audit": shared.audit, "Compare": shared.compare}
+        for title, pane in panes.items():
             if tabs.indexOf(pane) < 0:
                 tabs.addTab(pane, title)
         self._offer_comparison(tabs)

@@ -9,6 +9,7 @@ import numpy as np
 from workbench.algorithms.copies import Copies
 from workbench.algorithms.normalise import Steps
 from workbench.core.dataset import Dataset
+from workbench.core.evidence import Thumbnail
 from workbench.core.samples import SampleList, stack
 from workbench.core.spec import Normalise
 
@@ -19,13 +20,6 @@ class Nudge(NamedTuple):
     right: float = 0
     down: float = 0
     slant: float = 0
-
-
-class Thumbnail(NamedTuple):
-    """A sample made small: a picture of its ink, or a curve."""
-
-    ink: np.ndarray | None = None  # uint8 [row, column]
-    curve: np.ndarray | None = None  # [point, (x, y)] in the unit square, with y downward
 
 
 class Trait(NamedTuple):

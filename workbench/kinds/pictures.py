@@ -7,10 +7,11 @@ import numpy as np
 
 from workbench.algorithms.copies import Copies, picture_copies, picture_copies_among
 from workbench.algorithms.normalise import Steps, normalisation_steps, normalise_all, nudged
+from workbench.algorithms.repairs import tidied
 from workbench.algorithms.traits import picture_traits
 from workbench.core.dataset import Dataset
 from workbench.core.errors import NoInk, WorkbenchError
-from workbench.core.samples import SampleList
+from workbench.core.samples import SampleList, stack
 from workbench.core.spec import Normalise, SuitedNormalise
 from workbench.kinds.base import Kind, Nudge, Thumbnail, Trait
 from workbench.kinds.conventions import PixelConventions, as_ink, conventions_of
@@ -105,13 +106,19 @@ class PictureKind(Kind):
         return SuitedNormalise.model_validate(values)
 
     def normalised(self, samples: np.ndarray, settings: Normalise) -> np.ndarray:
+        if settings.mend or settings.strays:
+            samples = stack([tidied(one, settings.mend, settings.strays) for one in samples])
         pictures = normalise_all(samples, settings)
         if not pictures.any((1, 2)).all():
             raise NoInk
         return pictures
 
     def normalisation_steps(self, sample: np.ndarray, settings: Normalise, nudge: Nudge) -> Steps:
-        steps = normalisation_steps(sample, settings)
+        if settings.mend or settings.strays:
+            tidy = tidied(sample, settings.mend, settings.strays)
+            steps = [("Ink", sample), ("Tidied", tidy), *normalisation_steps(tidy, settings)[1:]]
+        else:
+            steps = normalisation_steps(sample, settings)
         if any(nudge):
             steps.append(("Nudged", nudged(steps[-1][1], *nudge)))
         if not steps[-1][1].any():

@@ -1,5 +1,14 @@
 """The public plugin API. A plugin imports from here and from `workbench.algorithms`."""
 
+from workbench.core.counterfactuals import (
+    USUAL,
+    Case,
+    Change,
+    Counterfactual,
+    Observation,
+    Proposal,
+    Setup,
+)
 from workbench.core.dataset import SampleKind
 from workbench.core.decision import Scores
 from workbench.core.errors import NoInk, WorkbenchError
@@ -34,16 +43,21 @@ from workbench.core.plugin import (
 )
 from workbench.core.progress import report
 from workbench.core.series import Series, SeriesBatch
+from workbench.core.wording import counted, listed
 from workbench.plugin.alignment import align
 from workbench.plugin.barcodes import barcode, persistence_of
 from workbench.plugin.neighbours import NeighbourClassifier, NeighbourModel
 
 __all__ = [
+    "USUAL",
     "Alignment",
     "Arrays",
     "Barcode",
+    "Case",
+    "Change",
     "Classifier",
     "Contributions",
+    "Counterfactual",
     "Deformation",
     "Evidence",
     "FeatureKind",
@@ -54,11 +68,13 @@ __all__ = [
     "NeighbourClassifier",
     "NeighbourModel",
     "NoInk",
+    "Observation",
     "Occlusion",
     "PictureWall",
     "PixelDifference",
     "Pool",
     "Projection",
+    "Proposal",
     "Queries",
     "Question",
     "References",
@@ -67,12 +83,15 @@ __all__ = [
     "Scores",
     "Series",
     "SeriesBatch",
+    "Setup",
     "Table",
     "Warping",
     "WorkbenchError",
     "align",
     "as_vectors",
     "barcode",
+    "counted",
+    "listed",
     "parameter",
     "persistence_of",
     "report",

@@ -1,11 +1,12 @@
 """Everything that nearest-neighbour classifiers share: the search, the shortlist and the vote."""
 
+import copy
 import threading
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from workbench.algorithms.nearest import Eligible, Found, ProjectedIndex, search
 from workbench.algorithms.parallel import THREADS, chunks
 from workbench.algorithms.sampling import draw_per_class
 from workbench.core.decision import Decision, Measured, Scores
-from workbench.core.evidence import Evidence, Table
+from workbench.core.evidence import Evidence, Votes
 from workbench.core.parameters import parameter
 from workbench.core.plugin import Classifier, Features, Model, Pool, Queries, Question, References
 from workbench.plugin.indexing import sketch_index
@@ -63,6 +64,7 @@ class NeighbourModel(Model):
         self._place = np.full(len(everyone) + 1, -1)  # among the members; the last is for "none"
         self._place[self.members] = np.arange(len(self.members))
         self._latest: dict[int, tuple[Features, np.ndarray]] = {}
+        self._searched = self.labels  # with a class that no query allows for any that are left out
         self._prepare_the_vote(references.groups)
         self._own = None
         if references.own is not None and self._nearest_vote:
@@ -150,20 +152,29 @@ class NeighbourModel(Model):
         """The user's own references are searched apart, so that bundled ones never crowd them out."""
         if self._own is None:
             return self.search(features, eligible, count)
-        # The references of the other side are given a class that no query allows.
-        allowed = np.pad(eligible.allowed, ((0, 0), (0, 1)))
 
         def among(side: np.ndarray) -> Found:
-            labels = np.where(side, self.labels, len(self.classes))
-            return self.search(features, Eligible(labels, allowed, eligible.itself), count)
+            labels = np.where(side, eligible.labels, len(self.classes))
+            return self.search(features, replace(eligible, labels=labels), count)
 
         own = among(self._own)
         bundled = among(~self._own)
         indices = np.hstack([own.indices, bundled.indices])
         return Found(indices, np.hstack([_OWN_COST * own.distances, bundled.distances])).sorted()
 
-    def _eligible(self, queries: Queries) -> Eligible:
-        return Eligible(self.labels, queries.allowed, self._place[queries.itself])
+    def _eligible(self, allowed: np.ndarray, itself: np.ndarray) -> Eligible:
+        """With one more class, which no query allows."""
+        padded = np.zeros((len(allowed), len(self.classes) + 1), bool)
+        padded[:, :-1] = allowed
+        return Eligible(self._searched, padded, self._place[itself])
+
+    def without(self, references: np.ndarray) -> Self:
+        """The same model, which passes these references over."""
+        places = self._place[references]
+        other = copy.copy(self)
+        other._searched = self._searched.copy()
+        other._searched[places[places >= 0]] = len(self.classes)
+        return other
 
     def score(self, queries: Queries) -> Scores:
         if self._nearest_vote:
@@ -172,7 +183,8 @@ class NeighbourModel(Model):
 
     def _score_by_nearest(self, queries: Queries) -> tuple[Scores, Found]:
         """The scores, and the references that they came from."""
-        found = self._search(queries.features, self._eligible(queries), self.voters)
+        eligible = self._eligible(queries.allowed, queries.itself)
+        found = self._search(queries.features, eligible, self.voters)
         scores = self._tally(found)
         if not self._shortlisted:
             return scores, found
@@ -187,7 +199,7 @@ class NeighbourModel(Model):
         """With a shortlist of each class in `rivals`, which is a [query, class] mask."""
         rows, classes = np.nonzero(rivals)
         only = classes[:, None] == np.arange(len(self.classes))
-        eligible = Eligible(self.labels, only, self._place[queries.itself[rows]])
+        eligible = self._eligible(only, queries.itself[rows])
         more = self._search(queries.features[rows], eligible, self.voters)
         width = found.indices.shape[1] + _MOST_RIVALS * more.indices.shape[1]
         indices, distances = Measured(found.indices, found.distances).widened(width)
@@ -226,7 +238,7 @@ class NeighbourModel(Model):
 
     def _score_against_all(self, queries: Queries) -> tuple[Scores, Found]:
         """The scores, and the nearest reference of each group."""
-        itself = self._place[queries.itself]
+        eligible = self._eligible(queries.allowed, queries.itself)
         by_class = Found.nothing(len(queries), len(self.classes))
         by_group = Found.nothing(len(queries), len(self.group_names))
         totals = np.zeros(queries.allowed.shape)
@@ -235,8 +247,8 @@ class NeighbourModel(Model):
             members = np.arange(part.start, part.stop)
             labels = self.labels[part]
             tile = self._measured(queries.features, members[None])
-            tile[~queries.allowed[:, labels]] = np.inf
-            tile[members == itself[:, None]] = np.inf
+            tile[~eligible.allowed[:, eligible.labels[part]]] = np.inf
+            tile[members == eligible.itself[:, None]] = np.inf
             _keep_nearest(by_class, tile, members, labels)
             _keep_nearest(by_group, tile, members, self.groups[part])
             for label in np.unique(labels):
@@ -262,7 +274,8 @@ class NeighbourModel(Model):
         if widens and queries.allowed.sum(1).max() > 1:
             found = self._score_by_nearest(queries)[1]
         else:
-            found = self._search(queries.features, self._eligible(queries), count)
+            eligible = self._eligible(queries.allowed, queries.itself)
+            found = self._search(queries.features, eligible, count)
         references = np.where(found.indices < 0, -1, self.members[found.indices])
         return Measured(references[:, :count], found.distances[:, :count]).widened(count)
 
@@ -285,7 +298,10 @@ class NeighbourModel(Model):
         winner = self.classes[question.winner]
         marked = tuple(place for place, row in enumerate(rows) if row[1] == winner)
         caption = "Each vote counts by 1 / cost." if self.vote == "weighted" else "One vote each."
-        return [Table((heading, "Votes for", "Cost"), rows, caption, marked, title="Votes")]
+        reached = found.indices[0, : len(voters)][found.distances[0, : len(voters)] < np.inf]
+        samples = tuple(self.members[reached].tolist())
+        columns = (heading, "Votes for", "Cost")
+        return [Votes(columns, rows, caption, marked, samples, title="Votes")]
 
 
 def _close_rivals(decision: Decision) -> np.ndarray:

@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from workbench.core.columns import unused_name
 from workbench.core.document import View
+from workbench.engine.samples.conditions import one_of
 from workbench.engine.samples.filters import Drill, Filter
 from workbench.session.bench import Bench
 from workbench.session.evaluation import Evaluation
@@ -50,7 +52,9 @@ class Browsing:
         document = self._bench.document
         latest = document.runs[-1] if document.runs else None
         shown = self._evaluation.shown or latest
-        return Sources(document.dataset, shown, document.runs, document.audit)
+        return Sources(
+            document.dataset, shown, document.runs, document.audit, document.diagnosis_of(shown)
+        )
 
     @property
     def filter(self) -> Filter:
@@ -86,6 +90,10 @@ class Browsing:
 
     def drill(self, view: str, condition: str) -> None:
         self.set_filter(self.filter.drilled(Drill(view, condition)))
+
+    def filter_by_cause(self, kind: str) -> None:
+        own = self.contents.table.own if self.contents else ()
+        self.set_filter(Filter(one_of(unused_name("cause", own), [kind])))
 
     def lasso(self, ids: np.ndarray | None) -> None:
         self.set_filter(replace(self.filter, lasso=ids))

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from workbench.core.causes import Diagnosis
 from workbench.core.columns import NOTE, OWN, TAG, as_text
 from workbench.core.dataset import ABSENT, Dataset
 from workbench.core.document import Document, Run, ScanPage
@@ -91,6 +92,12 @@ def with_samples(document: Document, added: Dataset) -> Document:
 
 def with_run(document: Document, run: Run) -> Document:
     return replace(document, runs=(*document.runs, run))
+
+
+def with_diagnosis(document: Document, run: Run, diagnosis: Diagnosis) -> Document:
+    if run not in document.runs:  # the saved document may be older than the run
+        return document
+    return replace(document, diagnoses={**document.diagnoses, document.runs.index(run): diagnosis})
 
 
 def with_new_page(document: Document, page: ScanPage) -> Document:

@@ -66,7 +66,7 @@ class History:
         """Trying out settings is unsaved work only in a project that has a file."""
         if self.saved is None:
             return True
-        parts = ["dataset", "runs", "audit", "sweep", "filters", "embeddings", "notes"]
+        parts = ["dataset", "runs", "audit", "sweep", "filters", "embeddings", "notes", "diagnoses"]
         if self.path:
             parts += ["spec", "protocol"]
         return any(getattr(self.present, part) != getattr(self.saved, part) for part in parts)

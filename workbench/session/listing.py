@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workbench.core.causes import Diagnosis
 from workbench.core.columns import unused_name
 from workbench.core.dataset import ABSENT, Dataset
 from workbench.core.document import Run
@@ -47,6 +48,7 @@ class Sources(NamedTuple):
     shown: Run | None
     runs: tuple[Run, ...]
     audit: Audit | None
+    diagnosis: Diagnosis | None  # of the run on screen
 
 
 class Wishes(NamedTuple):
@@ -132,9 +134,9 @@ class Listing:
 
 
 def contents_of(sources: Sources) -> Contents:
-    dataset, shown, runs, audit = sources
+    dataset, shown, runs, audit, diagnosis = sources
     results = [run.result for run in runs]
-    table = sample_table(dataset, shown.result if shown else None, results, audit)
+    table = sample_table(dataset, shown.result if shown else None, results, audit, diagnosis)
     result = as_of_now(shown.result, dataset) if shown else None
     facets = facets_of(
         table, {number: run.title for number, run in enumerate(runs, 1) if run is not shown}
@@ -224,9 +226,9 @@ def export_rows(
     sources: Sources, ids: np.ndarray, more: Mapping[str, np.ndarray], path: Path
 ) -> None:
     """The table's rows for these samples, in their order, with any `more` columns."""
-    dataset, shown, runs, audit = sources
+    dataset, shown, runs, audit, diagnosis = sources
     results = [run.result for run in runs] if len(runs) > 1 else []
-    table = sample_table(dataset, shown.result if shown else None, results, audit)
+    table = sample_table(dataset, shown.result if shown else None, results, audit, diagnosis)
     positions = dataset.positions_of(ids)
     present = positions != ABSENT
     rows = table.frame[positions[present]]

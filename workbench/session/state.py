@@ -1,12 +1,15 @@
 """The session: its parts, wired together."""
 
 from workbench.core.document import View
+from workbench.engine.explaining.subject import Subject
 from workbench.figures import actions
 from workbench.session.analysis import Auditing, Comparing, Sweeping
 from workbench.session.bench import Bench
 from workbench.session.boxes import Boxes
 from workbench.session.browsing import Browsing
+from workbench.session.causes import Examining
 from workbench.session.checking import Checking
+from workbench.session.diagnosing import Diagnosing
 from workbench.session.evaluation import Evaluation
 from workbench.session.events import Event
 from workbench.session.jobs import Jobs, Policy, Post, Spawn, start_thread
@@ -37,6 +40,8 @@ class Session:
         self.selection = Selection(bench, jobs)
         self.topology = Topology(bench, self.selection, jobs)
         self.evaluation = Evaluation(bench, self.selection, jobs)
+        self.examining = Examining(bench, self.selection, jobs)
+        self.diagnosing = Diagnosing(bench, self.selection, self.evaluation, jobs)
         self.auditing = Auditing(bench, self.selection, jobs)
         self.comparing = Comparing(bench, self.selection, jobs)
         self.sweeping = Sweeping(bench, self.evaluation, jobs)
@@ -94,11 +99,14 @@ class Session:
                 self.comparing.open_cell(action)
             case actions.SelectSample(position) if position < len(self.bench.dataset):
                 self.selection.select_sample(int(self.bench.dataset.ids[position]))
+            case actions.CompareWith(position) if position < len(self.bench.dataset):
+                self.selection.compare_with(Subject.of(self.bench.dataset, position))
 
     def cancel(self) -> None:
         """Stop what can be redone. Saves run to their end, and an export stops only if confirmed."""
         self.evaluation.cancel()
         self.selection.cancel()
+        self.examining.cancel()
         self.browsing.cancel()
         self.jobs.cancel_where(lambda kind: kind.policy is not Policy.MUST_FINISH)
         self.keeper.offer_to_stop_exports()

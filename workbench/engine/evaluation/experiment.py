@@ -92,6 +92,16 @@ class Experiment:
     def _has_one_model(self) -> bool:
         return has_given_split(self.dataset, self.protocol) or not self.stages.classifier.learns
 
+    @property
+    def groups_kept_apart(self) -> np.ndarray | None:
+        """By position, if a tested sample never has its own group among its references."""
+        if self._has_one_model:
+            return None
+        try:
+            return self.split.groups if self.split.kind == "grouped" else None
+        except WorkbenchError:  # too small to cross-validate
+            return None
+
     def training(self, fold: int = NO_FOLD) -> Training:
         """All but that fold. With NO_FOLD, all but a given test part."""
         if has_given_split(self.dataset, self.protocol):

@@ -1,6 +1,7 @@
 """Why one glyph was read as it was."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from workbench.algorithms.normalise import Steps
 from workbench.core.dataset import ABSENT, Dataset
 from workbench.core.decision import UNREAD, Decision
 from workbench.core.errors import WorkbenchError
-from workbench.core.evidence import Barcode, Evidence, PixelDifference, Projection
+from workbench.core.evidence import Barcode, Evidence, PixelDifference, Projection, Votes
 from workbench.core.page import UNKNOWN
 from workbench.core.plugin import Glyph, Queries, Question, batch_of
 from workbench.core.series import Series
@@ -30,6 +31,15 @@ _A_SIGN = "The finder read this as a sign, by its shape and place. This is only 
 _GATE_LIFTED = "But no admitted class fits, so the gate was lifted and all compete."
 
 
+class Side(NamedTuple):
+    """The match with one class's nearest reference."""
+
+    role: str  # predicted, true or runner-up
+    label: str
+    cost: float
+    evidence: Evidence
+
+
 @dataclass(frozen=True)
 class Explanation:
     subject: Subject
@@ -42,6 +52,7 @@ class Explanation:
     neighbours: tuple[Neighbours, ...] = ()
     reference: Subject | None = None
     evidence: tuple[Evidence, ...] = ()
+    sides: tuple[Side, ...] = ()  # the winner's and its rival's, where references decide
     author: str = ""  # the imported run whose answer this is; empty for the pipeline's own
 
     @property
@@ -71,8 +82,7 @@ def explain(
         raise WorkbenchError(f"{dataset.name} holds {stages.kind.plural}, and this is not one")
     glyph, steps = stages.glyph(subject.sample, nudge)
     position = subject.position_in(dataset)
-    tested = subject.as_tested and position != ABSENT
-    fitted = experiment.model_for(position) if tested else experiment.model()
+    fitted = model_that_reads(experiment, subject)
     query, notes = query_of(fitted, subject, glyph, position)
     decision = fitted.decide(query)
     if (decision.allowed != query.allowed).any():
@@ -87,7 +97,7 @@ def explain(
         evidence = compare(stages, glyph, reference)
         return replace(found, notes=(*notes, NO_PATH), reference=reference, evidence=evidence)
     found = _with_rivals(found, dataset, fitted, query)
-    own = _evidence_of_the_model(found, fitted, query)
+    own = _evidence_of_the_model(found, dataset, fitted, query)
     if reference is not None:
         evidence = (*compare(stages, glyph, reference), *own)
         return replace(found, reference=reference, evidence=evidence)
@@ -96,8 +106,28 @@ def explain(
         reference = Subject.of(dataset, nearest.indices[0])
         pair = compare(stages, glyph, reference)
         own = (*own, *pair) if nearest.standing in NOT_DECIDING else (*pair, *own)
+        found = replace(found, sides=_sides(found, dataset, stages, pair[0]))
     deciding_first = sorted(own, key=lambda shown: shown.illustrates)
     return replace(found, reference=reference, evidence=tuple(deciding_first))
+
+
+def _sides(
+    found: Explanation, dataset: Dataset, stages: Stages, winners: Evidence
+) -> tuple[Side, ...]:
+    deciding = [some for some in found.neighbours if some.standing not in NOT_DECIDING]
+    if len(deciding) < 2 or not len(deciding[1].indices) or winners.illustrates:
+        return ()
+    rivals = compare(stages, found.glyph, Subject.of(dataset, deciding[1].indices[0]))[0]
+    return tuple(
+        Side(some.role, some.label, float(some.costs[0]), evidence)
+        for some, evidence in zip(deciding, (winners, rivals))
+    )
+
+
+def model_that_reads(experiment: Experiment, subject: Subject) -> Fitted:
+    position = subject.position_in(experiment.dataset)
+    is_tested = subject.as_tested and position != ABSENT
+    return experiment.model_for(position) if is_tested else experiment.model()
 
 
 def _with_rivals(
@@ -106,7 +136,7 @@ def _with_rivals(
     """With the runner-up, and the neighbours of the winner and of the class that it beat."""
     classes = found.classes
     label = found.subject.label
-    second = _runner_up(fitted, query, found.decision)
+    second = runner_up_of(fitted, query, found.decision)
     roles = {classes.index(found.predicted): "predicted"}
     if label in classes and label != found.predicted:
         roles[classes.index(label)] = "true"
@@ -122,7 +152,7 @@ def _with_rivals(
     return replace(found, runner_up=runner_up, neighbours=tuple(neighbours))
 
 
-def _runner_up(fitted: Fitted, query: Queries, decision: Decision) -> int:
+def runner_up_of(fitted: Fitted, query: Queries, decision: Decision) -> int:
     """Where the search met the winning class alone, it is the nearest other."""
     if decision.runner_up[0] != UNREAD:
         return int(decision.runner_up[0])
@@ -135,7 +165,7 @@ def _runner_up(fitted: Fitted, query: Queries, decision: Decision) -> int:
 
 
 def _evidence_of_the_model(
-    found: Explanation, fitted: Fitted, query: Queries
+    found: Explanation, dataset: Dataset, fitted: Fitted, query: Queries
 ) -> tuple[Evidence, ...]:
     winner = found.classes.index(found.predicted)
     rival = found.classes.index(found.neighbours[-1].label)
@@ -143,6 +173,10 @@ def _evidence_of_the_model(
     for shown in fitted.model.explain(Question(found.glyph, query, winner, rival)):
         if isinstance(shown, Projection):
             shown = replace(shown, samples=fitted.members[shown.samples])
+        elif isinstance(shown, Votes):
+            positions = fitted.members[list(shown.samples)].tolist()
+            thumbnails = [fitted.stages.kind.thumbnail(dataset.store[one]) for one in positions]
+            shown = replace(shown, samples=tuple(positions), thumbnails=tuple(thumbnails))
         evidence.append(shown)
     return tuple(evidence)
 

@@ -1,9 +1,10 @@
 """A pipeline fitted to some references of a data set, and its readings of other samples."""
 
-from collections.abc import Callable
+import copy
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,8 +26,10 @@ from workbench.engine.recognition.features import (
 )
 from workbench.engine.recognition.gating import GateTable
 from workbench.engine.recognition.pools import WORTH_CACHING, pool_of
+from workbench.plugin.neighbours import NeighbourModel
 
 NO_PATH = "No path: no reference is at a finite distance under these constraints"
+_VARIANTS_KEPT = 8
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,8 @@ class Fitted:
             self.class_of = np.arange(len(dataset.classes))
         self.meaning = ""  # of its scores, once it has given any
         self.embeddings: dict[int, np.ndarray] = {}  # of the references of a class, once needed
+        self.norms: dict[int, tuple[float, float]] = {}  # the same, for how they fit their class
+        self._variants: cache.Latest[Fitted] = cache.Latest(_VARIANTS_KEPT)
         self.references = self._references(dataset, encoded, training)
         self.gate_table = None
         if stages.gate and encoded.signatures:
@@ -132,6 +137,37 @@ class Fitted:
             own=own if own.any() and not own.all() else None,
         )
 
+    @property
+    def goes_by_references(self) -> bool:
+        return isinstance(self.model, NeighbourModel)
+
+    def without(self, places: np.ndarray) -> "Fitted":
+        """As if it lacked these references. It must go by references."""
+        if not isinstance(self.model, NeighbourModel):
+            raise WorkbenchError(f"{self.stages.classifier.name} cannot leave references out")
+        other = copy.copy(self)
+        other.model = self.model.without(places)
+        return other
+
+    def varied(self, settings: Mapping[str, Any]) -> "Fitted":
+        """On the same features, with other settings of the classifier, or without the gate."""
+
+        def vary() -> Fitted:
+            stages = Stages.of(self.stages.spec.changed(settings))
+            other = copy.copy(self)
+            other.stages = replace(self.stages, gate=stages.gate, classifier=stages.classifier)
+            other.gate_table = self.gate_table if stages.gate else None
+            other.norms = {}
+            other._variants = cache.Latest(_VARIANTS_KEPT)
+            if stages.classifier != self.stages.classifier:
+                uncached = replace(self.references, cached=partial(_cached_fit, None))
+                other.model = stages.classifier.fit(uncached)
+            return other
+
+        if any(not key.startswith(("classifier.", "gate")) for key in settings):
+            raise WorkbenchError("An experiment can change only the classifier and the gate")
+        return self._variants.get(repr(settings), vary) if settings else self
+
     def places_of(self, positions: np.ndarray) -> np.ndarray:
         """Where samples of the set are among the references; -1 for those that are none."""
         places = np.searchsorted(self.members, positions).clip(max=len(self.members) - 1)
@@ -160,18 +196,19 @@ class Fitted:
 
     def decide(self, queries: Queries) -> Decision:
         """The model's answer. The gate is lifted for a query that no admitted class fits."""
-        gated = self._decide(queries)
+        gated = self.decide_ungated(queries)
         gate = self.stages.gate
         if gate is None or queries.allowed.all():
             return gated
-        ungated = self._decide(replace(queries, allowed=np.ones_like(queries.allowed)))
+        ungated = self.decide_ungated(replace(queries, allowed=np.ones_like(queries.allowed)))
         lifted = gated.predicted == UNREAD
         if gate.lift:
             lifted |= (gated.cost > gate.lift * ungated.cost) & (ungated.nearest >= 0)
         scores = gated.scores.with_rows_of(ungated.scores, lifted)
         return Decision(scores, gated.allowed | lifted[:, None], ungated)
 
-    def _decide(self, queries: Queries) -> Decision:
+    def decide_ungated(self, queries: Queries) -> Decision:
+        """Among the classes that the queries allow, whatever the gate would lift."""
         scores = self.model.score(queries)
         shape = np.shape(scores.values)
         if shape != queries.allowed.shape:

@@ -43,7 +43,7 @@ def facets_of(table: SampleTable, other_runs: Mapping[int, str]) -> list[Facet]:
     own = [name for name in table.own if name != NOTE][:_MOST_OWN]
     others = ["group", "split", "excluded", "suspect", "outlier", "margin", "score", *table.traits]
     facets = []
-    for name in dict.fromkeys([*verdicts, "label", *own, *others]):
+    for name in dict.fromkeys([*verdicts, "cause", "label", *own, *others]):
         if name in table.frame.columns and table.frame[name].n_unique() > 1:
             facets.append(_facet(table, name, verdicts.get(name)))
     return facets

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import polars as pl
 
+from workbench.core.causes import Diagnosis
 from workbench.core.columns import NOTE, OWN, STANDARD_COLUMNS, TAG, unused_name
 from workbench.core.dataset import ABSENT, Dataset
 from workbench.core.errors import WorkbenchError
@@ -76,6 +77,7 @@ def sample_table(
     shown: Result | None = None,
     runs: Sequence[Result] = (),
     audit: Audit | None = None,
+    diagnosis: Diagnosis | None = None,
 ) -> SampleTable:
     """`shown` fills the columns `predicted` and so on. Run N of `runs` fills `predicted_N`."""
     labels = _texts_at(dataset.classes, dataset.labels, blank=None)
@@ -92,6 +94,8 @@ def sample_table(
         return names
 
     add(_run_columns(dataset, labels, shown))
+    if diagnosis:
+        add({"cause": _causes(dataset, diagnosis)})
     columns |= own
     add(_standard_columns(dataset))
     traits = kind_named(dataset.kind).traits
@@ -106,11 +110,11 @@ def sample_table(
     return SampleTable(pl.DataFrame(columns), dataset.ids, given, dict(zip(trait_names, traits)))
 
 
-def table_for(result: Result) -> SampleTable:
+def table_for(result: Result, diagnosis: Diagnosis | None = None) -> SampleTable:
     """Of the whole set that a result was made on."""
     if not isinstance(result, Result) or result.dataset is None:
         raise WorkbenchError("This takes a result of wb.evaluate")
-    return sample_table(result.dataset, result)
+    return sample_table(result.dataset, result, diagnosis=diagnosis)
 
 
 def _standard_columns(dataset: Dataset) -> dict[str, pl.Series]:
@@ -145,6 +149,12 @@ def _run_columns(dataset: Dataset, labels: pl.Series, run: Result | None) -> dic
         "margin": _series_of(readings["margin"]).gather(rows),
         "runner_up": _texts_at(run.labels, readings["runner_up"], blank=None).gather(rows),
     }
+
+
+def _causes(dataset: Dataset, diagnosis: Diagnosis) -> pl.Series:
+    rows = _rows_of(dataset, diagnosis.ids[[error.index for error in diagnosis.errors]])
+    kinds = [error.causes[0].kind for error in diagnosis.errors]
+    return pl.Series([*kinds, None], dtype=pl.String).gather(rows)
 
 
 def _audit_columns(dataset: Dataset, audit: Audit) -> dict[str, pl.Series]:

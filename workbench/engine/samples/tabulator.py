@@ -2,16 +2,17 @@
 
 from typing import TYPE_CHECKING
 
+from workbench.core.causes import Diagnosis
 from workbench.core.result import Part, Result, Tabulator
 
 if TYPE_CHECKING:
     import polars as pl
 
 
-def _rows(result: Result) -> "pl.DataFrame":
+def _rows(result: Result, diagnosis: Diagnosis | None) -> "pl.DataFrame":
     from workbench.engine.samples.table import table_for
 
-    return table_for(result).frame[result.readings["index"].copy()]
+    return table_for(result, diagnosis).frame[result.readings["index"].copy()]
 
 
 def _parts(result: Result, column: str) -> list[Part]:

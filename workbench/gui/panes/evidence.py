@@ -7,7 +7,9 @@ from PySide6.QtWidgets import QCheckBox, QLabel, QSlider, QStackedWidget, QTabBa
 
 from workbench.core.errors import NoInk
 from workbench.figures.actions import Cursor
+from workbench.figures.causes import CAUSE
 from workbench.figures.model import FigurePage, nearest_point
+from workbench.gui.panes.cause import CauseBar
 from workbench.gui.views.form import Choice
 from workbench.gui.views.page import PageView
 from workbench.gui.views.widgets import button, column, holder, plain_label, row, say
@@ -33,6 +35,7 @@ class EvidencePane(QWidget):
         super().__init__()
         selection = session.selection
         self._selection = selection
+        self._examining = session.examining
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._preferred = ""  # the tab that the user chose, if not the first
         self.tabs = QTabBar(expanding=False, drawBase=False)
@@ -56,8 +59,10 @@ class EvidencePane(QWidget):
         self.morph.valueChanged.connect(lambda step: selection.set_options(morph=step / 20))
         self._morph_controls = holder(row(QLabel("Reference"), (self.morph, 1), QLabel("Query")))
         self._morph_controls.hide()
+        self.cause = CauseBar(session)
         self.setLayout(
             column(
+                self.cause,
                 row(self.tabs, (self.state, 1)),
                 (self._stack, 1),
                 self._controls,
@@ -75,6 +80,7 @@ class EvidencePane(QWidget):
         )
         selection.outdated.connect(self._stale_timer.start)
         selection.explained.connect(self._show_pages)
+        session.examining.demonstrated.connect(self._show_the_cause)
         selection.cursor_moved.connect(self._show_cursor)
 
     def _path_controls(self) -> QWidget:
@@ -96,9 +102,21 @@ class EvidencePane(QWidget):
     def page(self) -> FigurePage:
         return self.view.page
 
+    @property
+    def _pages(self) -> list[FigurePage]:
+        """An opened cause follows the reading's own."""
+        pages = self._selection.pages
+        return [*pages, self._examining.page] if pages and self._examining.page else pages
+
+    def _show_the_cause(self) -> None:
+        self._preferred = CAUSE
+        self._show_pages()
+
     def _show_pages(self) -> None:
         selection = self._selection
-        titles = [page.title for page in selection.pages]
+        titles = [page.title for page in self._pages]
+        if self._preferred == CAUSE and selection.reference:
+            self._preferred = ""  # the user asked to see the match with that reference
         with QSignalBlocker(self.tabs):
             if [self.tabs.tabText(k) for k in range(self.tabs.count())] != titles:
                 while self.tabs.count():
@@ -137,8 +155,9 @@ class EvidencePane(QWidget):
 
     def _show_page(self) -> None:
         selection = self._selection
-        page = selection.pages[self.tabs.currentIndex()] if selection.pages else FigurePage("", [])
-        if not selection.pages:  # leave the hidden views laid out, ready for the next glyph
+        pages = self._pages
+        page = pages[min(self.tabs.currentIndex(), len(pages) - 1)] if pages else FigurePage("", [])
+        if not pages:  # leave the hidden views laid out, ready for the next glyph
             self._controls.hide()
             self._morph_controls.hide()
             self.view.page = page

@@ -160,7 +160,7 @@ class FindingsPane(QWidget):
             event.ignore()
 
     def _show(self) -> None:
-        _, shown, runs, _ = self._browsing.sources
+        _, shown, runs, *_ = self._browsing.sources
         titles = [f"{run.title}: {accuracy_text(run.result)}" for run in runs]
         self.runs.offer(titles or ["No run yet"], runs.index(shown) if shown in runs else 0)
         self.runs.setEnabled(bool(runs))
@@ -212,7 +212,7 @@ class FindingsPane(QWidget):
 
 
 def _scope_text(listing: Listing) -> str:
-    dataset, shown, _, _ = listing.contents.sources
+    dataset, shown, *_ = listing.contents.sources
     samples = counted(len(listing.scope), "sample")
     scope = f"The filter keeps {samples}"
     if listing.wishes.selected:

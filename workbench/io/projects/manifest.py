@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel, field_validator
 
+from workbench.core.causes import Fix, Misreading
 from workbench.core.document import Affine
 from workbench.core.findings import Outlier, Suspect
 from workbench.core.layout import Layout
@@ -61,9 +62,17 @@ class PageEntry(BaseModel):
         return {name: value for name, value in settings.items() if name not in _RETIRED_SETTINGS}
 
 
+class DiagnosisEntry(BaseModel):
+    errors: tuple[Misreading, ...]
+    fixes: tuple[Fix, ...]
+    validation: str
+    notes: tuple[str, ...]
+
+
 class RunEntry(BaseModel):
     title: str
     result: ResultEntry
+    diagnosis: DiagnosisEntry | None = None
 
 
 class AuditEntry(BaseModel):

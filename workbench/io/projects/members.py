@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 
 from workbench.core import limits
+from workbench.core.causes import Diagnosis
 from workbench.core.dataset import Dataset
 from workbench.core.document import Document, Embeddings, Project, Run, ScanPage, View
 from workbench.core.findings import Audit, Point, Sweep
@@ -49,6 +50,8 @@ def packed_project(project: Project) -> tuple[manifest.Manifest, Members]:
         manifest.RunEntry(title=run.title, result=put_result(f"runs/{number}", run.result))
         for number, run in enumerate(document.runs)
     ]
+    for place, diagnosis in document.diagnoses.items():
+        runs[place].diagnosis = manifest.DiagnosisEntry.model_validate(vars(diagnosis))
     audit = None
     if document.audit:
         audit = manifest.AuditEntry.model_validate(vars(document.audit))
@@ -115,8 +118,22 @@ def unpacked_project(entries: manifest.Manifest, members: Members) -> Project:
         filters=entries.filters,
         embeddings=_embeddings_from(members, entries.embeddings),
         notes=entries.notes,
+        diagnoses={
+            place: _diagnosis_from(entry.diagnosis, runs[place].result)
+            for place, entry in enumerate(entries.runs)
+            if entry.diagnosis
+        },
     )
     return Project(document, View(**dict(entries.view), drawing=members.arrays.get("drawing")))
+
+
+def _diagnosis_from(entry: manifest.DiagnosisEntry, result: Result) -> Diagnosis:
+    positions = [error.index for error in entry.errors]
+    positions += [position for fix in entry.fixes for position in fix.excluded]
+    is_whole = all(error.causes for error in entry.errors)
+    if not (is_whole and all(0 <= position < len(result.ids) for position in positions)):
+        raise ValueError("a run's causes do not match its samples")
+    return Diagnosis(**dict(entry), ids=result.ids)
 
 
 def _embeddings_from(members: Members, name: str | None) -> Embeddings | None:

@@ -1,0 +1,1 @@
+"""Counterfactuals: each suspects one kind of fault."""

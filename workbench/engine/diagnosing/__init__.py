@@ -1,0 +1,1 @@
+"""The causes of errors, found by experiment, and the fixes that they suggest."""
