@@ -6,22 +6,26 @@ def test_my_plugin():
     check_plugin(MyPlugin)
 """
 
+from dataclasses import replace
 from typing import Any
 
 import cv2
 import numpy as np
 
+from workbench.core.counterfactuals import Counterfactual
 from workbench.core.dataset import Dataset
 from workbench.core.evidence import Evidence
 from workbench.core.plugin import Classifier, Plugin, Representation, batch_of
 from workbench.core.series import SeriesBatch
 from workbench.core.spec import PipelineSpec, Protocol
+from workbench.engine.diagnosing.case import OpenCase
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.explaining.explanation import explain
 from workbench.engine.explaining.subject import Subject
 from workbench.engine.pipelines.registry import registry
 from workbench.figures.model import ViewOptions
 from workbench.figures.pages import explanation_pages
+from workbench.io.presets import read_spec
 
 _LABELS = ("bar", "<b>ring", "៨")  # labels are any text
 
@@ -66,7 +70,7 @@ def check_plugin(plugin: type[Plugin]) -> None:
     Parameters
     ----------
     plugin : type
-        A subclass of Representation, Classifier or Gate. It need not be installed.
+        A subclass of Representation, Classifier, Gate or Counterfactual. It need not be installed.
 
     Raises
     ------
@@ -84,6 +88,9 @@ def check_plugin(plugin: type[Plugin]) -> None:
     known = registry().plugins.pop(key, None)
     try:
         registry().add(plugin)
+        if issubclass(plugin, Counterfactual):
+            _check_counterfactual(plugin())
+            return
         experiment = _experiment_around(plugin)
         if issubclass(plugin, Representation):
             _check_representation(experiment)
@@ -163,3 +170,29 @@ def _check_classifier(experiment: Experiment) -> None:
     )
     scarce = Experiment(experiment.dataset, experiment.spec, Protocol(per_class=1)).evaluate()
     _require(not scarce.failures, f"It must work with one reference a class: {scarce.failures}")
+
+
+def _check_counterfactual(plugin: Counterfactual) -> None:
+    """On a mislabelled sample of each pipeline that it applies to."""
+    pipelines = [
+        ("image", read_spec("contour-dtw").changed({"classifier.shortlist": 4, "gate": "betti"})),
+        ("image", read_spec("elastic")),
+        ("image", read_spec("template")),
+        ("series", read_spec("dtw").changed({"classifier.radius": 2})),
+    ]
+    for kind, spec in pipelines:
+        dataset = example_dataset(kind)
+        subject = replace(Subject.of(dataset, len(dataset) - 1), label=_LABELS[0])
+        case = OpenCase(Experiment(dataset, spec, Protocol()), subject)
+        if not plugin.applies_to(case.setup):
+            continue
+        before = subject.sample.copy()
+        changes = list(plugin.changes(case))
+        texts = [change.fault for change in changes]
+        texts += [observation.text for observation in plugin.observations(case)]
+        _require(all(text.endswith(".") for text in texts), "A fault must be a whole sentence")
+        _require(np.array_equal(before, subject.sample), "It must not change its input")
+        read = [outcome.predicted >= 0 for outcome in case.outcomes(changes)]
+        _require(all(read), f"Its changes must be readable by {spec.name}")
+        for proposal in plugin.proposals(case.setup):
+            Experiment(dataset, spec.changed(proposal.settings), Protocol())

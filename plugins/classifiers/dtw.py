@@ -31,7 +31,7 @@ class Dtw(DtwOptions, NeighbourClassifier):
     name = "dtw"
     takes: ClassVar[FeatureKind] = "series"
 
-    def fit(self, references: References) -> "DtwModel":
+    def fit(self, references: References) -> DtwModel:
         return DtwModel(self, references)
 
     def compare(self, query: Glyph, reference: Glyph) -> Alignment:

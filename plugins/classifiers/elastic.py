@@ -42,7 +42,7 @@ class Elastic(NeighbourClassifier):
         """The parameters in the form that the kernels take."""
         return Stiffness(self.reach, self.context, self.penalty, self.both_ways, self.soft)
 
-    def fit(self, references: References) -> "ElasticModel":
+    def fit(self, references: References) -> ElasticModel:
         return ElasticModel(self, references)
 
     def compare(self, query: Glyph, reference: Glyph) -> Deformation:

@@ -26,7 +26,7 @@ class Knn(NeighbourClassifier):
     name = "knn"
     takes: ClassVar[FeatureKind] = "vector"
 
-    def fit(self, references: References) -> "KnnModel":
+    def fit(self, references: References) -> KnnModel:
         return KnnModel(self, references)
 
     def compare(self, query: Glyph, reference: Glyph) -> Evidence:

@@ -36,7 +36,7 @@ class Lda(Classifier):
         0.1, "Added to the covariance's diagonal, as a share of the mean variance.", 1e-3, 1000
     )
 
-    def fit(self, references: References) -> "LdaModel":
+    def fit(self, references: References) -> LdaModel:
         def compute() -> Arrays:
             return fit_discriminants(references.features, references.labels, self.ridge)
 

@@ -35,7 +35,7 @@ class Mlp(Classifier):
     width: int = parameter(16, "Units in each hidden layer.", 2, 1024)
     epochs: int = parameter(30, "Passes over the references.", 1, 500)
 
-    def fit(self, references: References) -> "MlpModel":
+    def fit(self, references: References) -> MlpModel:
         name = f"network {self.width} {self.epochs}"
         return MlpModel(references, references.cached(name, lambda: self._train(references)))
 

@@ -31,7 +31,7 @@ class ScikitLearn(Classifier):
     )
     options: str = parameter("{}", 'Its parameters as JSON, such as {"C": 10}.')
 
-    def fit(self, references: References) -> "ScikitModel":
+    def fit(self, references: References) -> ScikitModel:
         from sklearn.base import clone
         from sklearn.utils import all_estimators
 

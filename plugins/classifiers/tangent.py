@@ -31,7 +31,7 @@ class Tangent(NeighbourClassifier):
 
     blur: float = parameter(0.8, "Smoothing in pixels; it lets each move reach further.", 0.3, 4)
 
-    def fit(self, references: References) -> "TangentModel":
+    def fit(self, references: References) -> TangentModel:
         return TangentModel(self, references)
 
     def compare(self, query: Glyph, reference: Glyph) -> Sequence[Evidence]:

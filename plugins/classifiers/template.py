@@ -42,7 +42,7 @@ class Template(Classifier):
     )
     templates: int = parameter(1, "Templates for each class; several are found by k-means.", 1, 256)
 
-    def fit(self, references: References) -> "TemplateModel":
+    def fit(self, references: References) -> TemplateModel:
         name = f"templates {self.templates}"
         fitted = references.cached(name, lambda: self._means(references))
         return TemplateModel(self.rule, references, fitted["means"], fitted["owners"])

@@ -100,7 +100,9 @@ class BrokenStroke(Counterfactual):
             if len(chosen) > 1:
                 gaps = f"{len(chosen)} gaps"
             length = sum(map(strokes.paper_under, chosen)) / strokes.size
-            yield Change("A stroke is broken.", f"With {gaps} bridged", -0.4 + 1.5 * length, joined)
+            yield Change(
+                "A break in the ink misled it.", f"With {gaps} bridged", -0.4 + 1.5 * length, joined
+            )
 
     def proposals(self, setup: Setup) -> Iterator[Proposal]:
         yield Proposal({"normalise.mend": max(0.15, 2 * setup.normalise.mend)})
@@ -121,7 +123,7 @@ class ClosedGap(Counterfactual):
             opened = strokes.cut(line)
             remedy = f"With the loop opened {_place_of(opened, strokes)}"
             doubt = 1.5 + 1.5 * line.length / strokes.size
-            yield Change("Strokes have closed into a loop.", remedy, doubt, opened)
+            yield Change("Strokes that close into a loop misled it.", remedy, doubt, opened)
 
     def proposals(self, setup: Setup) -> Iterator[Proposal]:
         yield from _with_level(setup, _LEVEL_STEP)
@@ -145,16 +147,15 @@ class Pose(Counterfactual):
             for sign, way in ((1, "clockwise"), (-1, "anticlockwise")):
                 turned = posed(case.sample, degrees=sign * degrees)
                 doubt = 2.2 + degrees / 180
-                yield Change("It is tilted.", f"Turned {degrees}° {way}", doubt, turned)
+                yield Change("Its tilt misled it.", f"Turned {degrees}° {way}", doubt, turned)
         if not case.setup.normalise.deskew:
             for slant in _SLANTS:
                 for sign, side in ((1, "right"), (-1, "left")):
                     leant = posed(case.sample, slant=sign * slant)
                     remedy = f"Leant {np.degrees(np.arctan(slant)):.0f}° to the {side}"
-                    yield Change("It is slanted.", remedy, 2.2 + slant / 3, leant)
+                    yield Change("Its slant misled it.", remedy, 2.2 + slant / 3, leant)
         for width, remedy in _WIDTHS.items():
-            fault = f"It is {'narrow' if width > 1 else 'wide'} for its class."
-            yield Change(fault, remedy, 2.6, posed(case.sample, width=width))
+            yield Change("Its width misled it.", remedy, 2.6, posed(case.sample, width=width))
 
     def proposals(self, setup: Setup) -> Iterator[Proposal]:
         if setup.normalise.frame != "given":

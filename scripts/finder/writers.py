@@ -3,7 +3,7 @@
 import string
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from scripts.finder.shapes import CLASSES, Shape
 from scripts.finder.stock import Hand, Stock
 
 Random = np.random.Generator
-Choice = TypeVar("Choice")
 
 _PROSE = "eeeeeetttttaaaaoooooiiiinnnnsssshhhrrrddllllcuummwffggyppbbvkjxqz"
 _OTHER_SCRIPT = "\N{OBJECT REPLACEMENT CHARACTER}"  # any glyph of the writer's own alphabet
@@ -104,7 +103,7 @@ class Writer:
         return placed, x
 
 
-def pick(rng: Random, choices: Sequence[Choice]) -> Choice:
+def pick[Choice](rng: Random, choices: Sequence[Choice]) -> Choice:
     return choices[rng.integers(len(choices))]
 
 

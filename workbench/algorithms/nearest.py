@@ -30,11 +30,11 @@ class Found:
     distances: np.ndarray
 
     @classmethod
-    def nothing(cls, queries: int, count: int) -> "Found":
+    def nothing(cls, queries: int, count: int) -> Found:
         """Room for `count` neighbours of each of so many queries, with none found yet."""
         return cls(np.full((queries, count), -1), np.full((queries, count), np.inf))
 
-    def sorted(self) -> "Found":
+    def sorted(self) -> Found:
         """Each row ordered by distance, and equal distances by index."""
         order = np.lexsort((self.indices, self.distances))
         indices = np.take_along_axis(self.indices, order, 1)
@@ -65,7 +65,7 @@ class _Search(NamedTuple):
     indices: np.ndarray
 
     @classmethod
-    def of(cls, eligible: Eligible, found: Found, queries: slice = slice(None)) -> "_Search":
+    def of(cls, eligible: Eligible, found: Found, queries: slice = slice(None)) -> _Search:
         return cls(
             labels=eligible.labels,
             allowed=eligible.allowed[queries],
@@ -151,7 +151,7 @@ class ProjectedIndex:
     @classmethod
     def build(
         cls, vectors: Callable[[np.ndarray], np.ndarray], count: int, dimensions: int
-    ) -> "ProjectedIndex":
+    ) -> ProjectedIndex:
         """Index `count` references on at most `dimensions` axes.
 
         `vectors` maps indices to those references' float32 rows, so all are never held at once.
@@ -170,9 +170,7 @@ class ProjectedIndex:
         return cls.arranged(mean, axes, projected)
 
     @classmethod
-    def arranged(
-        cls, mean: np.ndarray, axes: np.ndarray, projected: np.ndarray
-    ) -> "ProjectedIndex":
+    def arranged(cls, mean: np.ndarray, axes: np.ndarray, projected: np.ndarray) -> ProjectedIndex:
         """From references that are already on the axes, as [reference, axis]."""
         count = len(projected)
         padded = math.ceil(count / LANES) * LANES

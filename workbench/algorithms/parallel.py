@@ -7,12 +7,9 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
 from functools import cache
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from workbench.core.progress import report
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 THREADS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _state = threading.local()
@@ -29,7 +26,7 @@ def chunks(count: int, size: int) -> list[slice]:
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
 
 
-def parallel_map(
+def parallel_map[Item, Result](
     work: Callable[[Item], Result], items: Sequence[Item], what: str = ""
 ) -> list[Result]:
     """`[work(item) for item in items]` on several threads, with progress reported as `what`.
@@ -67,7 +64,7 @@ def parallel_map(
     return results
 
 
-def ahead(items: Iterable[Item]) -> Iterator[Item]:
+def ahead[Item](items: Iterable[Item]) -> Iterator[Item]:
     """The same items, each made on another thread while the one before is used.
 
     The first is begun at once.

@@ -53,7 +53,7 @@ def diagnose(
         _print_fixes(diagnosis)
 
 
-def _print_causes(diagnosis: "Diagnosis") -> None:
+def _print_causes(diagnosis: Diagnosis) -> None:
     if not diagnosis.errors:
         return
     print()
@@ -69,7 +69,7 @@ def _print_causes(diagnosis: "Diagnosis") -> None:
     print(flush=True)
 
 
-def _print_fixes(diagnosis: "Diagnosis") -> None:
+def _print_fixes(diagnosis: Diagnosis) -> None:
     from workbench.figures.causes import fix_table
 
     print(diagnosis.validation)

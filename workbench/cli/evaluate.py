@@ -94,7 +94,7 @@ def slices(
         print(f"\n{number}. {one.text}\n   {one.count:,} samples where {one.where}")
 
 
-def _require_column(dataset: "Dataset", name: str) -> None:
+def _require_column(dataset: Dataset, name: str) -> None:
     """Before the work, which may be long."""
     from workbench.engine.samples.conditions import require_columns
     from workbench.engine.samples.table import sample_table
@@ -102,7 +102,7 @@ def _require_column(dataset: "Dataset", name: str) -> None:
     require_columns(sample_table(dataset).frame, [name])
 
 
-def _print_parts(column: str, parts: list["Part"]) -> None:
+def _print_parts(column: str, parts: list[Part]) -> None:
     from workbench.figures.confusion import percent
 
     rows = [
@@ -118,7 +118,7 @@ def _print_parts(column: str, parts: list["Part"]) -> None:
     print_table([(column, "Tested", "Accuracy", "95 % interval"), *rows])
 
 
-def _print_result(result: "Result") -> None:
+def _print_result(result: Result) -> None:
     from workbench.figures.confusion import accuracy_text, percent, split_text
     from workbench.figures.model import cell_text
 

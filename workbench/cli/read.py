@@ -56,7 +56,7 @@ def read(
         complain(str(error))
         failures.append(error)
 
-    def scans() -> Iterator["Scan"]:
+    def scans() -> Iterator[Scan]:
         for done, path in enumerate(images):
             report("Reading", done, len(images))
             try:
@@ -87,11 +87,11 @@ def read(
 
 
 def reader_of(
-    pipeline: "PipelineLike | None",
+    pipeline: PipelineLike | None,
     train: list[str] | None,
     settings: list[str] | None,
     layout: LayoutOptions,
-) -> "PageReader":
+) -> PageReader:
     from workbench.engine.pages.api import page_reader, references_of
 
     if layout and not train:
@@ -101,7 +101,7 @@ def reader_of(
     return page_reader(pipeline, references, parsed(settings))
 
 
-def _printed_as_json(pages: Iterable["PageReading"]) -> Iterator["PageReading"]:
+def _printed_as_json(pages: Iterable[PageReading]) -> Iterator[PageReading]:
     separator = "["
     for page in pages:
         print(separator + json.dumps(page.to_json()), flush=True)
@@ -110,7 +110,7 @@ def _printed_as_json(pages: Iterable["PageReading"]) -> Iterator["PageReading"]:
     print("]" if separator == "," else "[]")
 
 
-def _printed(pages: Iterable["PageReading"], with_headings: bool) -> Iterator["PageReading"]:
+def _printed(pages: Iterable[PageReading], with_headings: bool) -> Iterator[PageReading]:
     for page in pages:
         if with_headings or page.page > 1:
             print(f"==> {page.file}, page {page.page} <==")
@@ -121,7 +121,7 @@ def _printed(pages: Iterable["PageReading"], with_headings: bool) -> Iterator["P
         yield page
 
 
-def _write(pages: Iterable["PageReading"], out: Path) -> None:
+def _write(pages: Iterable[PageReading], out: Path) -> None:
     from workbench.io.pages.sheets import write_pages
 
     complain_of(write_pages(pages, out))

@@ -40,20 +40,20 @@ def input_files(data: str, run: RunOptions, layout: LayoutOptions) -> list[str]:
     return [data, *(str(name) for name in names if name)]
 
 
-def loaded(data: str, run: RunOptions, layout: LayoutOptions) -> "Dataset":
+def loaded(data: str, run: RunOptions, layout: LayoutOptions) -> Dataset:
     from workbench.engine import api
 
     return api.load_dataset(data, run.get("test"), **layout)
 
 
-def evaluated(dataset: "Dataset", run: RunOptions) -> "Result":
+def evaluated(dataset: Dataset, run: RunOptions) -> Result:
     from workbench.engine import api
 
     options: RunOptions = run | {"test": None, "settings": parsed(run.get("settings"))}
     return api.evaluate(dataset, **options)
 
 
-def complain_about(result: "Result") -> None:
+def complain_about(result: Result) -> None:
     complain_of(result.notes)
     for index, reason in list(result.failures.items())[:10]:
         complain(f"sample {index} counts as an error: {reason}")

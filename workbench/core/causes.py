@@ -107,7 +107,7 @@ class Diagnosis:
         return dict(Counter(error.causes[0].kind for error in self.errors).most_common())
 
     @property
-    def table(self) -> "pl.DataFrame":
+    def table(self) -> pl.DataFrame:
         if self.result is None or self.result.tabulator is None:
             raise WorkbenchError("Only a diagnosis by wb.diagnose has a table")
         return self.result.tabulator.rows(self.result, self)

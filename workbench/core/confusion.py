@@ -17,17 +17,17 @@ class Cells(NamedTuple):
     @classmethod
     def counted(
         cls, truths: np.ndarray, reads: np.ndarray, weights: np.ndarray | None = None
-    ) -> "Cells":
+    ) -> Cells:
         """From a true class and a read one for each sample."""
         width = int(reads.max(initial=0)) + 1
         keys, places = np.unique(truths * width + reads, return_inverse=True)
         counts = np.bincount(places, weights, len(keys)).astype(np.int64)
         return cls(keys // width, keys % width, counts).where(counts != 0)
 
-    def where(self, which: np.ndarray) -> "Cells":
+    def where(self, which: np.ndarray) -> Cells:
         return Cells(self.truths[which], self.reads[which], self.counts[which])
 
-    def confused(self) -> "Cells":
+    def confused(self) -> Cells:
         """Those off the diagonal, the fullest first."""
         wrong = self.where(self.truths != self.reads)
         return wrong.where(np.argsort(-wrong.counts, kind="stable"))

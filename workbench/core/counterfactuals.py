@@ -38,7 +38,7 @@ class Change:
     Parameters
     ----------
     fault : str
-        A sentence, such as "A stroke is broken."
+        A sentence, such as "A break in the ink misled it."
     remedy : str
         Such as "With the gap at the top bridged".
     doubt : float

@@ -73,7 +73,7 @@ class Dataset:
         excluded: Any = False,
         columns: Mapping[str, Any] | None = None,
         notes: Iterable[str] = (),
-    ) -> "Dataset":
+    ) -> Dataset:
         """A set of samples that are already in the form that `samples` describes.
 
         Labels may be text or numbers, and an empty text means unlabelled. The labels and each
@@ -163,7 +163,7 @@ class Dataset:
         positions = self._by_id[places.clip(max=len(self) - 1)]
         return np.where(self.ids[positions] == wanted, positions, ABSENT)
 
-    def take(self, which: slice | np.ndarray) -> "Dataset":
+    def take(self, which: slice | np.ndarray) -> Dataset:
         """The samples that a slice, a mask or an array of positions picks, with their rows."""
         positions = np.arange(len(self))[which]
         ids = self.ids[positions]
@@ -180,7 +180,7 @@ class Dataset:
 
     def relabelled(
         self, positions: Sequence[int] | np.ndarray, labels: Sequence[str] | str
-    ) -> "Dataset":
+    ) -> Dataset:
         """With a new label for the sample at each of these positions, or one for them all."""
         labels = [labels] if isinstance(labels, str) else labels
         if not len(labels):
@@ -190,12 +190,12 @@ class Dataset:
         classes, codes = renumbered([*self.classes, *labels], codes)
         return replace(self, classes=classes, labels=codes, edited=True)
 
-    def with_column(self, name: str, values: Any) -> "Dataset":
+    def with_column(self, name: str, values: Any) -> Dataset:
         """With a column added or replaced. `values` has one for each sample, or one for all."""
         column = column_of(name, values, len(self))
         return replace(self, columns={**self.columns, name: column}, edited=True)
 
-    def with_channels_of(self, other: "Dataset") -> "Dataset":
+    def with_channels_of(self, other: Dataset) -> Dataset:
         """With its channels in the other's order, if both have the same names for them."""
         order = channel_order(self.channels, other.channels)
         if order is None:
@@ -203,11 +203,11 @@ class Dataset:
         store = SampleStore.of([series[:, order].copy() for series in self.samples])
         return replace(self, store=store, channels=other.channels)
 
-    def as_part(self, *, test: bool) -> "Dataset":
+    def as_part(self, *, test: bool) -> Dataset:
         """Wholly a test part, or wholly references."""
         return self.with_column("test", test)
 
-    def appended(self, other: "Dataset", first_id: int | None = None) -> "Dataset":
+    def appended(self, other: Dataset, first_id: int | None = None) -> Dataset:
         """With the other's samples at the end, under new ids. No sample is copied."""
         if self.kind != other.kind:
             raise WorkbenchError(f"{self.name} holds {self.kind} data, not {other.kind} data")
@@ -227,7 +227,7 @@ class Dataset:
             edited=True,
         )
 
-    def joined(self, other: "Dataset") -> "Dataset":
+    def joined(self, other: Dataset) -> Dataset:
         """As `appended`, but with all the samples copied into one array."""
         both = self.appended(other)
         samples = concatenated([self.samples, other.samples])

@@ -16,7 +16,7 @@ class Measured(NamedTuple):
     references: np.ndarray
     distances: np.ndarray
 
-    def widened(self, width: int) -> "Measured":
+    def widened(self, width: int) -> Measured:
         more = ((0, 0), (0, width - self.references.shape[1]))
         references = np.pad(self.references, more, constant_values=-1)
         return Measured(references, np.pad(self.distances, more, constant_values=np.inf))
@@ -51,13 +51,13 @@ class Scores:
     measured: Measured | None = None
 
     @classmethod
-    def from_logits(cls, logits: np.ndarray, allowed: np.ndarray, meaning: str) -> "Scores":
+    def from_logits(cls, logits: np.ndarray, allowed: np.ndarray, meaning: str) -> Scores:
         """Probabilities among the allowed classes."""
         logits = np.where(allowed, logits.astype(np.float64), -np.inf)
         odds = np.exp(logits - logits.max(1, keepdims=True))
         return cls(odds / odds.sum(1, keepdims=True), meaning, logits=logits)
 
-    def with_rows_of(self, other: "Scores", rows: np.ndarray) -> "Scores":
+    def with_rows_of(self, other: Scores, rows: np.ndarray) -> Scores:
         """With the other's answer for the queries in the mask `rows`."""
 
         def mixed(ours: np.ndarray | None, theirs: np.ndarray | None) -> np.ndarray | None:
@@ -89,7 +89,7 @@ class Decision:
 
     scores: Scores
     allowed: np.ndarray  # [query, class]: the mask that applied, after any lifting of the gate
-    ungated: "Decision | None" = None  # the answer without the gate, if one shut any class out
+    ungated: Decision | None = None  # the answer without the gate, if one shut any class out
 
     @cached_property
     def merit(self) -> np.ndarray:

@@ -68,7 +68,7 @@ class Mark:
         """Whether the user has labelled it or put it in the set."""
         return bool(self.label) or self.sample is not None
 
-    def claimed_as(self, other: "Mark") -> "Mark":
+    def claimed_as(self, other: Mark) -> Mark:
         """With what the user has said of the box that it replaces."""
         return replace(
             self,
@@ -78,7 +78,7 @@ class Mark:
             spaced=other.spaced,
         )
 
-    def read_as(self, other: "Mark") -> "Mark":
+    def read_as(self, other: Mark) -> Mark:
         """With the other's reading."""
         return replace(
             self, reading=other.reading, confidence=other.confidence, is_sign=other.is_sign

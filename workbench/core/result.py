@@ -83,8 +83,8 @@ class Part(NamedTuple):
 class Tabulator(NamedTuple):
     """The engine's part in a result's table, since only the engine can measure the samples."""
 
-    rows: Callable[["Result", "Diagnosis | None"], "pl.DataFrame"]
-    parts: Callable[["Result", str], list[Part]]
+    rows: Callable[[Result, Diagnosis | None], pl.DataFrame]
+    parts: Callable[[Result, str], list[Part]]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -215,7 +215,7 @@ class Result:
         return self.tabulator
 
     @cached_property
-    def table(self) -> "pl.DataFrame":
+    def table(self) -> pl.DataFrame:
         return self._tabulator.rows(self, None)
 
     def by(self, column: str) -> list[Part]:
@@ -309,10 +309,10 @@ class Result:
         in_row = self.readings["truth"] == truth
         return self.readings[in_row & (self.columns_read == predicted)]
 
-    def first(self, count: int) -> "Result":
+    def first(self, count: int) -> Result:
         return replace(self, readings=self.readings[:count].copy())
 
-    def narrowed(self, kept: np.ndarray) -> "Result":
+    def narrowed(self, kept: np.ndarray) -> Result:
         """The readings that a mask picks. Figures that were of all of them are dropped."""
         if kept.all():
             return self

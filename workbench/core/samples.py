@@ -65,7 +65,7 @@ class SampleStore:
         self.starts = np.cumsum([0, *map(len, blocks)])  # and, last, the end of the last block
 
     @classmethod
-    def of(cls, samples: SampleList, starts: Sequence[int] | None = None) -> "SampleStore":
+    def of(cls, samples: SampleList, starts: Sequence[int] | None = None) -> SampleStore:
         whole = stack(samples)
         if starts is None:
             starts = [*range(0, len(whole), BLOCK_SIZE), len(whole)]
@@ -112,12 +112,12 @@ class SampleStore:
         ]
         return stack(concatenated(taken))
 
-    def appended(self, other: "SampleStore") -> "SampleStore":
+    def appended(self, other: SampleStore) -> SampleStore:
         if self.blocks and len(self.blocks[-1]) + len(other) <= _SMALL_BLOCK:
             last = Block(concatenated([self.blocks[-1].samples, other.whole]))
             return SampleStore([*self.blocks[:-1], last])
         return SampleStore([*self.blocks, *other.blocks])
 
-    def refreshed(self) -> "SampleStore":
+    def refreshed(self) -> SampleStore:
         """With its fingerprints forgotten, for samples that a program may have changed in place."""
         return SampleStore.of(self.whole, self.starts.tolist())

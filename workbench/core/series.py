@@ -36,7 +36,7 @@ class SeriesBatch:
     offsets: np.ndarray
 
     @classmethod
-    def of(cls, series: Any, what: str = "series") -> "SeriesBatch":
+    def of(cls, series: Any, what: str = "series") -> SeriesBatch:
         """Check and pack a [series, time] or [series, time, channel] array, or a list of series.
 
         `what` names the input in error messages.
@@ -70,7 +70,7 @@ class SeriesBatch:
         return cls(values, offsets)
 
     @classmethod
-    def join(cls, batches: Sequence["SeriesBatch"]) -> "SeriesBatch":
+    def join(cls, batches: Sequence[SeriesBatch]) -> SeriesBatch:
         """One batch with the series of all `batches`, in order."""
         lengths = np.concatenate([[0], *(batch.lengths for batch in batches)])
         return cls(np.concatenate([batch.values for batch in batches]), lengths.cumsum())
@@ -87,7 +87,7 @@ class SeriesBatch:
         """One series, as a [time, channel] view of `values`."""
         return self.values[self.offsets[index] : self.offsets[index + 1]]
 
-    def __getitem__(self, which: slice | np.ndarray) -> "SeriesBatch":
+    def __getitem__(self, which: slice | np.ndarray) -> SeriesBatch:
         """A batch of some of the series, by indices, a mask, or a slice."""
         if isinstance(which, slice) and which.step in (None, 1):
             start, stop, _ = which.indices(len(self))

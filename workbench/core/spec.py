@@ -69,7 +69,7 @@ class PipelineSpec(Parameters):
         """For JSON. An estimator object cannot be stored, so it is only described."""
         return self.model_dump(mode="json", fallback=repr)
 
-    def changed(self, settings: Mapping[str, Any]) -> "PipelineSpec":
+    def changed(self, settings: Mapping[str, Any]) -> PipelineSpec:
         """Apply {"stage.parameter": value}. {"stage": name} swaps in a plugin at its defaults."""
         stages = {stage: dict(getattr(self, stage)) for stage in PIPELINE_STAGES}
         # A plugin is swapped before its parameters are set.

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -15,8 +15,6 @@ from workbench.core.fingerprints import digest, shared_code_version
 from workbench.core.folders import cache_folder
 from workbench.core.plugin import Arrays
 from workbench.io.files import replacing
-
-Value = TypeVar("Value")
 
 SIZE_LIMIT = 2 << 30
 _LONGEST_HEADER = 1 << 16
@@ -30,7 +28,7 @@ def key(purpose: str, *parts: object) -> str:
     return digest(purpose, shared_code_version(), *parts)
 
 
-class Latest(Generic[Value]):
+class Latest[Value]:
     """The few values that were used last, kept in memory."""
 
     def __init__(self, count: int) -> None:

@@ -154,8 +154,8 @@ class AlignmentViews:
         if self.warped and len(self.path):
             return self.warped_series(name, ours[self.path[:, 0]], theirs[self.path[:, 1]])
         gap = 0.15 * (np.ptp(ours) or 1)
-        drop = theirs.max() - ours.min() + gap
-        drop = float(f"{drop:.2g}")  # rounded, because the title states it
+        needed = theirs.max() - ours.min() + gap
+        drop = float(f"{needed:.2g}")  # rounded, because the title states it
         upper = xy(np.arange(len(ours)), ours)
         lower = xy(np.arange(len(theirs)), theirs - drop)
         layers: list[Layer] = [_curve(upper, "query"), _curve(lower, "reference")]

@@ -11,11 +11,15 @@ from typing import NamedTuple
 import numpy as np
 
 import workbench_resources
+from workbench.core.causes import Diagnosis
 from workbench.core.errors import WorkbenchError
 from workbench.core.evidence import Table
 from workbench.core.findings import Audit
 from workbench.core.progress import report
 from workbench.core.result import Result
+from workbench.engine.diagnosing.case import OpenCase
+from workbench.engine.diagnosing.causes import verdict_on
+from workbench.engine.diagnosing.survey import diagnose_errors
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.explaining.explanation import explain
 from workbench.engine.explaining.subject import Subject
@@ -35,12 +39,14 @@ from workbench.figures.confusion import (
 from workbench.figures.markup import Render, paragraph
 from workbench.figures.model import FigurePage, ViewOptions
 from workbench.figures.pages import evidence_pages
+from workbench.figures.rivals import rivals_page
 from workbench.figures.scores import NO_SCORES, calibration_figure, rejection_page, top_k_text
 from workbench.figures.sheets import samples_figure
 from workbench.io.files import naming, replacing
 from workbench.kinds import kind_named
 
 EXPLAINED = 60
+_DIAGNOSED = 200
 _LARGEST = 4_800_000  # bytes; pictures of errors are left out to stay below it
 _ROOM_FOR_SHEETS = 0.25  # of what the rest leaves
 _PICTURED = 600
@@ -68,6 +74,7 @@ class Extras(NamedTuple):
     notes: str = ""
     other: Result | None = None  # to compare with
     audit: Audit | None = None
+    diagnosis: Diagnosis | None = None  # without one, the report finds the causes itself
 
 
 def write_report(
@@ -106,10 +113,18 @@ def _opening(
     yield from map(paragraph, result.notes[:20])
     yield from report_findings.users_notes(extras.notes, dataset)
     yield from report_findings.findings(result, dataset, extras.audit, render)
+    if len(result.errors):
+        diagnosis = extras.diagnosis or _diagnosis_of_some(result, experiment)
+        yield from report_findings.causes(diagnosis, len(result.errors), dataset, render)
     if extras.other:
         yield from report_findings.comparison(extras.other, result, dataset, render)
     yield from _confusion(result, render)
     yield from _scores(result, render)
+
+
+def _diagnosis_of_some(result: Result, experiment: Experiment) -> Diagnosis:
+    drawn = np.random.default_rng(0).permutation(result.errors)[:_DIAGNOSED]
+    return diagnose_errors(result.narrowed(np.isin(result.readings["index"], drawn)), experiment)
 
 
 def _confusion(result: Result, render: Render) -> Iterator[str]:
@@ -226,6 +241,7 @@ def _explained(
 ) -> str:
     try:
         explanation = explain(experiment, Subject.of(experiment.dataset, position))
+        cause = verdict_on(OpenCase(experiment, explanation.subject)).findings[0].cause
     except WorkbenchError as problem:
         return paragraph(str(problem))
     facts = [f"Margin {explanation.decision.margin[0]:.2f}"]
@@ -234,10 +250,11 @@ def _explained(
             nearest = f"#{found.indices[0]} at {found.costs[0]:.3g}"
             aside = "" if found.standing == "measured" else f" ({found.standing})"
             facts.append(f"nearest of {found.role} class {found.label}: {nearest}{aside}")
-    page = evidence_pages(explanation.evidence, ViewOptions())[0]
+    both = rivals_page(explanation.sides, ViewOptions())
+    page = both or evidence_pages(explanation.evidence, ViewOptions())[0]
     picture = markup.image(render, page, (900, 440), heading)
     notes = [note for note in explanation.notes if note not in result.notes]
-    return paragraph("; ".join([*facts, *notes])) + picture
+    return paragraph(cause.text) + paragraph("; ".join([*facts, *notes])) + picture
 
 
 def _sheets(

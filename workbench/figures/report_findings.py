@@ -5,6 +5,7 @@ from html import escape
 
 import numpy as np
 
+from workbench.core.causes import Diagnosis
 from workbench.core.columns import NOTE
 from workbench.core.dataset import ABSENT, Dataset
 from workbench.core.decision import UNREAD
@@ -17,6 +18,7 @@ from workbench.engine.analysis.slices import find_slices
 from workbench.engine.pipelines.stages import result_title
 from workbench.engine.samples.table import sample_table
 from workbench.figures import markup
+from workbench.figures.causes import count_table, fix_table
 from workbench.figures.confusion import headline, pair_table, read_names, worst_cells
 from workbench.figures.markup import Render, paragraph
 from workbench.figures.model import FigurePage
@@ -61,6 +63,21 @@ def _pairs(result: Result, dataset: Dataset, render: Render) -> Iterator[str]:
         positions = [*(dataset.examples[label] for label in known), *errors]
         captions = [*("true class", "read class")[: len(known)], *(f"#{k}" for k in errors)]
         yield _strip(dataset, f"True {classes[0]}, read {classes[1]}", positions, captions, render)
+
+
+def causes(diagnosis: Diagnosis, errors: int, dataset: Dataset, render: Render) -> Iterator[str]:
+    """The diagnosis may be of only some of the run's errors."""
+    yield "<h2>Causes</h2>"
+    examined = len(diagnosis.errors)
+    which = "each error" if examined == errors else f"{examined:,} errors, drawn at random"
+    yield paragraph(f"The first cause of {which}. Each was found by reading the sample again.")
+    yield markup.table(count_table(diagnosis))
+    for kind in diagnosis.counts:
+        positions = diagnosis.positions_of(kind)
+        yield _strip(dataset, kind, positions, [f"#{k}" for k in positions], render)
+    if diagnosis.fixes:
+        yield "<h3>Fixes</h3>" + paragraph(diagnosis.validation)
+        yield markup.table(fix_table(diagnosis.fixes))
 
 
 def _slices(result: Result, dataset: Dataset) -> Iterator[str]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from workbench.core.causes import Diagnosis
 from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
 from workbench.core.findings import Audit
@@ -27,7 +28,7 @@ from workbench.io.datasets.sides.answer_columns import ClassOrder
 if TYPE_CHECKING:
     from workbench.gui.window import Window
 
-_open_windows: list["Window"] = []
+_open_windows: list[Window] = []
 
 
 def show(
@@ -35,7 +36,7 @@ def show(
     pipeline: PipelineLike | None = None,
     class_order: ClassOrder = None,
     block: bool | None = None,
-) -> "Window":
+) -> Window:
     """Open the window on a result, on two glyphs, or on another model's predictions.
 
     Parameters
@@ -105,11 +106,12 @@ def save_report(
     notes: str = "",
     compare_with: Result | None = None,
     audit: Audit | None = None,
+    diagnosis: Diagnosis | None = None,
 ) -> None:
     """Write an evaluation as one HTML file that needs nothing else.
 
-    It opens with the worst pairs, the slices and the suspects. Then come the confusion matrix, the
-    most confident errors explained, and how to repeat the run. It stays under 5 MB.
+    It opens with the worst pairs, the slices, the suspects and the causes. Then come the confusion
+    matrix, the most confident errors explained, and how to repeat the run. It stays under 5 MB.
 
     Parameters
     ----------
@@ -122,12 +124,17 @@ def save_report(
         An earlier run on the same samples.
     audit : Audit, optional
         What `audit` returned. Without it, the suspects are the run's surest errors.
+    diagnosis : Diagnosis, optional
+        What `diagnose` returned for this result. Without it, the causes of up to 200 errors are
+        found, and no fixes are tried.
 
     Examples
     --------
     >>> wb.save_report(wb.evaluate("printed"), "report.html")
     """
     dataset = _data_of(result)
+    if diagnosis is not None and diagnosis.result is not result:
+        raise WorkbenchError("That diagnosis is of another result")
     if compare_with is not None:
         compare(compare_with, result)  # it refuses a run on other samples
         # Two sets that were loaded apart share no ids, so the samples are matched by position.
@@ -141,7 +148,8 @@ def save_report(
     def render(page: FigurePage, size: tuple[int, int]) -> bytes:
         return png_of(image_of(page, size, 1.5))
 
-    write_report(result, experiment, Path(path), render, Extras(notes, compare_with, audit))
+    extras = Extras(notes, compare_with, audit, diagnosis)
+    write_report(result, experiment, Path(path), render, extras)
 
 
 def save_alignment(

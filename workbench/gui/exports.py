@@ -117,7 +117,8 @@ class Exports(QObject):
         dataset = self._session.bench.dataset
         spec = result.spec or self._session.bench.spec
         document = self._session.bench.document
-        extras = Extras(document.notes, self._compared_with(result), document.audit)
+        diagnosis = document.diagnosis_of(shown) if self._session.evaluation.of_this_data else None
+        extras = Extras(document.notes, self._compared_with(result), document.audit, diagnosis)
 
         def render(page: FigurePage, size: tuple[int, int]) -> bytes:
             return png_of(self._session.jobs.call(image_of, page, size, 1.5))

@@ -24,7 +24,7 @@ _INSTALL = (
 )
 
 
-def application(needs_display: bool = True) -> "QApplication":
+def application(needs_display: bool = True) -> QApplication:
     """The running Qt application, or a new one."""
     try:
         from PySide6.QtCore import QtMsgType, qInstallMessageHandler
@@ -61,7 +61,7 @@ def application(needs_display: bool = True) -> "QApplication":
     return app
 
 
-def open_window(sources: Sequence[str], layout: Layout | None = None) -> "Window":
+def open_window(sources: Sequence[str], layout: Layout | None = None) -> Window:
     gc.disable()  # importing makes little garbage, and looking for it takes a tenth of the launch
     application()
     from workbench.io.datasets.bundled import bundled_dataset

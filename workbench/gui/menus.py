@@ -19,7 +19,7 @@ Keys = QKeySequence.StandardKey
 Mode = QFileDialog.FileMode
 
 
-def build_menus(window: "Window") -> None:
+def build_menus(window: Window) -> None:
     bar = window.menuBar()
     _fill_file(bar.addMenu("&File"), window)
     _fill_edit(bar.addMenu("&Edit"), window)
@@ -36,11 +36,11 @@ def _add(menu: QMenu, text: str, command: Callable[[], object], keys: str | Keys
     return action
 
 
-def _on_focused(window: "Window", command: Callable[[QWidget], None]) -> Callable[[], None]:
+def _on_focused(window: Window, command: Callable[[QWidget], None]) -> Callable[[], None]:
     return lambda: command(window.exports.focused(window.evidence.view))
 
 
-def _fill_file(menu: QMenu, window: "Window") -> None:
+def _fill_file(menu: QMenu, window: Window) -> None:
     exports = window.exports
     _add(menu, "&Open…", window.files.open_files, Keys.Open)
     _add(menu, "Open &folder…", window.files.open_folder, "Ctrl+Shift+O")
@@ -61,7 +61,7 @@ def _fill_file(menu: QMenu, window: "Window") -> None:
     _add(menu, "&Quit", window.close, "Ctrl+Q")
 
 
-def _fill_edit(menu: QMenu, window: "Window") -> None:
+def _fill_edit(menu: QMenu, window: Window) -> None:
     exports = window.exports
     _add(menu, "&Undo", window.undo, Keys.Undo)
     _add(menu, "&Redo", window.session.bench.redo, "Ctrl+Shift+Z")
@@ -74,7 +74,7 @@ def _fill_edit(menu: QMenu, window: "Window") -> None:
     _add(menu, "P&in or unpin the glyph", window.references.toggle_pin, "P")
 
 
-def _fill_data(menu: QMenu, window: "Window") -> None:
+def _fill_data(menu: QMenu, window: Window) -> None:
     session = window.session
     files = window.files
     _add(menu, "New &empty set", session.opener.new_dataset, Keys.New)
@@ -96,7 +96,7 @@ def _fill_data(menu: QMenu, window: "Window") -> None:
     _add(menu, "Show the &cause", window.evidence.cause.open_the_next, "W")
 
 
-def _fill_pipeline(menu: QMenu, window: "Window") -> None:
+def _fill_pipeline(menu: QMenu, window: Window) -> None:
     session = window.session
     _add(menu, "&Evaluate", session.evaluation.run, "Ctrl+R")
     _add(menu, "&Cancel work", window.escape, "Esc")
@@ -108,7 +108,7 @@ def _fill_pipeline(menu: QMenu, window: "Window") -> None:
     _add(menu, "&Reload plugins", session.bench.reload_plugins, "Ctrl+Shift+R")
 
 
-def _fill_view(menu: QMenu, window: "Window") -> None:
+def _fill_view(menu: QMenu, window: Window) -> None:
     for number, workspace in enumerate(window.workspaces, 1):
         show = partial(window.show_workspace, workspace.title)
         _add(menu, f"{workspace.title} workspace", show, f"Ctrl+{number}")

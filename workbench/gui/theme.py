@@ -47,7 +47,7 @@ class Theme:
     dark: bool = False
 
     @classmethod
-    def current(cls) -> "Theme":
+    def current(cls) -> Theme:
         """The theme that suits the application's palette."""
         return cls(QApplication.palette().window().color().lightness() < 128)
 

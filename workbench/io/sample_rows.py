@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 SUFFIXES = (".csv", ".parquet")
 
 
-def write_rows(frame: "pl.DataFrame", path: Path) -> None:
+def write_rows(frame: pl.DataFrame, path: Path) -> None:
     """In a CSV file, text that a spreadsheet would run gets an apostrophe."""
     if path.suffix.lower() not in SUFFIXES:
         raise WorkbenchError(f"{path}: the name must end in {' or '.join(SUFFIXES)}")
@@ -24,7 +24,7 @@ def write_rows(frame: "pl.DataFrame", path: Path) -> None:
             frame.with_columns(_guarded_texts(frame)).rename(guarded).write_csv(stream)
 
 
-def _guarded_texts(frame: "pl.DataFrame") -> list["pl.Series"]:
+def _guarded_texts(frame: pl.DataFrame) -> list[pl.Series]:
     import polars as pl
 
     columns = []

@@ -119,13 +119,13 @@ class Listing:
     def has_just(self, ids: frozenset[int]) -> bool:
         return len(ids) == len(self.ids) and ids.issuperset(self.ids.tolist())
 
-    def widens(self, other: "Listing | None") -> bool:
+    def widens(self, other: Listing | None) -> bool:
         """Whether the other's filter was cleared. The sample in focus should then stay in sight."""
         return (
             other is not None and self.wishes.filter.is_empty and not other.wishes.filter.is_empty
         )
 
-    def shows_the_same_as(self, other: "Listing") -> bool:
+    def shows_the_same_as(self, other: Listing) -> bool:
         """Whether the user asked for the same rows of the same run, in the same order."""
         if self.contents.sources.shown is not other.contents.sources.shown:
             return False

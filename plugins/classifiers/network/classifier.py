@@ -63,7 +63,7 @@ class OwnModel(Classifier):
     def files_read(self) -> Iterable[Path]:
         return files_of(Path(self.model)) if isinstance(self.model, str) and self.model else ()
 
-    def fit(self, references: References) -> "OwnModelFit":
+    def fit(self, references: References) -> OwnModelFit:
         return OwnModelFit(self, self._network(), references)
 
     def _network(self) -> Network:

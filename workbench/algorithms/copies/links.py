@@ -15,7 +15,7 @@ class Copies(NamedTuple):
     reshaped: np.ndarray  # bool [n]: the two match only after a marked turn, shear or stretch
     doubtful: np.ndarray  # bool [n]: may be a copy or a look-alike
 
-    def where(self, kept: np.ndarray) -> "Copies":
+    def where(self, kept: np.ndarray) -> Copies:
         """Only the links in this mask."""
         return Copies(self.pairs[kept], self.reshaped[kept], self.doubtful[kept])
 

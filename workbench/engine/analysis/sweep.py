@@ -44,7 +44,7 @@ def _range_of(word: str) -> list[str]:
     try:
         start, stop, step = map(float, [*word.split(":"), "1"][:3])
         count = int((stop - start) / step + 1e-9) + 1
-    except (ValueError, ZeroDivisionError, OverflowError):
+    except ValueError, ZeroDivisionError, OverflowError:
         raise WorkbenchError(f"{word} is not a range such as 0:10:2") from None
     return [f"{start + k * step:.10g}" for k in range(min(count, _MOST_VALUES + 1))]
 

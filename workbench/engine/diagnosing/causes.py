@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,6 @@ from workbench.engine.diagnosing.fits import costs_in
 from workbench.engine.explaining.explanation import runner_up_of
 from workbench.engine.pipelines.registry import registry
 from workbench.engine.pipelines.stages import run_title
-
-Found = TypeVar("Found")
 
 UNSEEN = "unseen-style"
 TURNS = "turns"  # the kind of a finding about a right answer
@@ -51,7 +49,7 @@ def counterfactuals_for(setup: Setup) -> list[Counterfactual]:
     return [one for one in every if asked(one, lambda it: [it.applies_to(setup)], []) == [True]]
 
 
-def asked(
+def asked[Found](
     plugin: Counterfactual, ask: Callable[[Counterfactual], Iterable[Found]], notes: list[str]
 ) -> list[Found]:
     """One plugin's failure does not hide what the others find."""

@@ -4,7 +4,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -33,7 +33,6 @@ from workbench.engine.recognition.fitted import NO_PATH, Encoded, Fitted, Traini
 from workbench.engine.recognition.gating import gate_report
 from workbench.engine.samples.tabulator import TABULATOR
 
-Value = TypeVar("Value")
 OnPartial = Callable[[Result], None]
 
 _BATCH = 512  # samples between two updates of a running result
@@ -59,7 +58,7 @@ class Experiment:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_locks": {}}  # a lock cannot be pickled
 
-    def once(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+    def once[Value](self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """What `compute` gives. A second thread waits for the first, and can be cancelled."""
         lock = self._locks.setdefault(key, threading.Lock())
         while not lock.acquire(timeout=0.05):

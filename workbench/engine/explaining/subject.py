@@ -22,7 +22,7 @@ class Subject:
     overruled: str = ""  # what its page shows instead of the pipeline's answer: a sign, or "?"
 
     @classmethod
-    def of(cls, dataset: Dataset, position: int) -> "Subject":
+    def of(cls, dataset: Dataset, position: int) -> Subject:
         """One of the set's samples."""
         return cls(
             sample=dataset.store[position],
@@ -37,7 +37,7 @@ class Subject:
         """Where it is in the set, or -1."""
         return ABSENT if self.id is None else int(dataset.positions_of([self.id])[0])
 
-    def following(self, dataset: Dataset) -> "Subject | None":
+    def following(self, dataset: Dataset) -> Subject | None:
         """As it is after an edit of the set; None for a sample that is gone."""
         if self.id is None:
             return self

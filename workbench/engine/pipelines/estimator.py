@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from workbench.algorithms.parallel import Result, chunks, parallel_map
+from workbench.algorithms.parallel import chunks, parallel_map
 from workbench.core.dataset import Dataset
 from workbench.core.decision import UNREAD, Decision, Measured
 from workbench.core.errors import WorkbenchError, describe
@@ -37,7 +37,7 @@ class Pipeline:
     def __init__(self, spec: PipelineSpec) -> None:
         self.spec = spec
 
-    def changed(self, settings: Mapping[str, Any]) -> "Pipeline":
+    def changed(self, settings: Mapping[str, Any]) -> Pipeline:
         """A copy with {"stage.name": value} applied and checked.
 
         "classifier" may be any scikit-learn classifier, and its parameters may then be set too.
@@ -201,7 +201,7 @@ class Pipeline:
         odds[:, self.model_.class_of] = known
         return odds
 
-    def __sklearn_clone__(self) -> "Pipeline":
+    def __sklearn_clone__(self) -> Pipeline:
         return self.changed({})
 
     def __sklearn_tags__(self) -> Any:
@@ -241,7 +241,9 @@ def _labels_in(y: Any) -> np.ndarray:
     return labels
 
 
-def _in_batches(work: Callable[[np.ndarray], Result], encoded: Encoded, what: str) -> list[Result]:
+def _in_batches[Result](
+    work: Callable[[np.ndarray], Result], encoded: Encoded, what: str
+) -> list[Result]:
     """`work` is given the positions of each batch. Every sample must have its features."""
     _require_none(encoded.failures)
     parts = chunks(len(encoded.features.rows), _BATCH)

@@ -44,7 +44,7 @@ class Stages:
     classifier: Classifier
 
     @classmethod
-    def of(cls, spec: PipelineSpec) -> "Stages":
+    def of(cls, spec: PipelineSpec) -> Stages:
         """It raises WorkbenchError for a missing plugin, a bad value or stages that do not fit."""
 
         def made(stage: str) -> Any:
@@ -99,7 +99,7 @@ class Stages:
                 f"not {kind} data; try the preset {kind_named(kind).default_preset}"
             )
 
-    def suited_to(self, dataset: Dataset) -> "Stages":
+    def suited_to(self, dataset: Dataset) -> Stages:
         """With "the data set's own size" made a number, so that every picture gets the same."""
         self.require_kind(dataset.kind)
         return replace(self, normalise=self.kind.suited(self.normalise, dataset))

@@ -16,7 +16,7 @@ from workbench.engine import cache
 from workbench.engine.pipelines.stages import Stages
 
 _WORTH_CACHING = 200  # samples in a block
-_latest: dict[str, "Extracted"] = {}  # by what was extracted: spares the disk after an edit
+_latest: dict[str, Extracted] = {}  # by what was extracted: spares the disk after an edit
 
 Failures = dict[int, str]  # the reason, by position
 

@@ -40,7 +40,7 @@ class Encoded:
     signatures: Extracted | None
 
     @classmethod
-    def of(cls, stages: Stages, samples: SampleStore, keep: bool = True) -> "Encoded":
+    def of(cls, stages: Stages, samples: SampleStore, keep: bool = True) -> Encoded:
         features = extract_features(stages, samples, keep)
         signatures = extract_signatures(stages.gate, samples, keep) if stages.gate else None
         return cls(features, signatures)
@@ -141,7 +141,7 @@ class Fitted:
     def goes_by_references(self) -> bool:
         return isinstance(self.model, NeighbourModel)
 
-    def without(self, places: np.ndarray) -> "Fitted":
+    def without(self, places: np.ndarray) -> Fitted:
         """As if it lacked these references. It must go by references."""
         if not isinstance(self.model, NeighbourModel):
             raise WorkbenchError(f"{self.stages.classifier.name} cannot leave references out")
@@ -149,7 +149,7 @@ class Fitted:
         other.model = self.model.without(places)
         return other
 
-    def varied(self, settings: Mapping[str, Any]) -> "Fitted":
+    def varied(self, settings: Mapping[str, Any]) -> Fitted:
         """On the same features, with other settings of the classifier, or without the gate."""
 
         def vary() -> Fitted:

@@ -18,7 +18,7 @@ class GateTable:
     @classmethod
     def learn(
         cls, signatures: np.ndarray, labels: np.ndarray, classes: int, rarest: float
-    ) -> "GateTable":
+    ) -> GateTable:
         distinct, counts = cross_table(signatures, labels, classes)
         # A class is always admitted for its own commonest signature.
         enough = np.minimum(rarest * counts.sum(0), counts.max(0))

@@ -45,7 +45,7 @@ class Ranges:
     codes: np.ndarray
 
     @classmethod
-    def of(cls, column: pl.Series, edges: list[float]) -> "Ranges":
+    def of(cls, column: pl.Series, edges: list[float]) -> Ranges:
         numbers = numbers_in(column)
         codes = np.searchsorted(edges, numbers, side="right")
         codes[np.isnan(numbers)] = len(edges) + 1

@@ -66,7 +66,7 @@ def _parsed(condition: str) -> pl.Expr:
         raise WorkbenchError(f"Write a condition alone, with no query or comment: {_EXAMPLE}")
     try:
         return pl.sql_expr(f"({condition})")  # without brackets, a stray last word would be a name
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
+    except pl.exceptions.PolarsError, pl.exceptions.PanicException:
         raise WorkbenchError(f"{condition} is not an SQL condition, such as {_EXAMPLE}") from None
 
 

@@ -47,11 +47,11 @@ class Filter:
         holds = matching(table.frame, self.condition)
         return holds if self.lasso is None else holds & np.isin(table.ids, self.lasso)
 
-    def without_pick(self, column: str) -> "Filter":
+    def without_pick(self, column: str) -> Filter:
         others = {name: pick for name, pick in self.picks.items() if name != column}
         return replace(self, picks=others)
 
-    def with_value_toggled(self, bins: Values, place: int) -> "Filter":
+    def with_value_toggled(self, bins: Values, place: int) -> Filter:
         value = bins.value(place)
         chosen = self.picks[bins.name].values if bins.name in self.picks else ()
         values = [other for other in chosen if other != value]
@@ -61,16 +61,16 @@ class Filter:
             return self.without_pick(bins.name)
         return self._with_pick(bins.name, Pick(one_of(bins.name, values), tuple(values)))
 
-    def with_range_toggled(self, bins: Ranges, first: int, last: int) -> "Filter":
+    def with_range_toggled(self, bins: Ranges, first: int, last: int) -> Filter:
         pick = Pick(between(bins.name, *bins.span(first, last)))
         if self.picks.get(bins.name) == pick:
             return self.without_pick(bins.name)
         return self._with_pick(bins.name, pick)
 
-    def _with_pick(self, column: str, pick: Pick) -> "Filter":
+    def _with_pick(self, column: str, pick: Pick) -> Filter:
         return replace(self, picks={**self.picks, column: pick})
 
-    def drilled(self, drill: Drill) -> "Filter":
+    def drilled(self, drill: Drill) -> Filter:
         """It replaces a drill in the same view, and narrows one in another."""
         if self.drill is None or self.drill.view == drill.view:
             return replace(self, drill=drill)

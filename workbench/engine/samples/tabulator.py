@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-def _rows(result: Result, diagnosis: Diagnosis | None) -> "pl.DataFrame":
+def _rows(result: Result, diagnosis: Diagnosis | None) -> pl.DataFrame:
     from workbench.engine.samples.table import table_for
 
     return table_for(result, diagnosis).frame[result.readings["index"].copy()]

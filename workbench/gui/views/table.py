@@ -27,7 +27,7 @@ class ClassPictures(NamedTuple):
     short: Mapping[str, str]
     columns: tuple[int, ...] = ()
 
-    def in_columns(self, *columns: int) -> "ClassPictures":
+    def in_columns(self, *columns: int) -> ClassPictures:
         return self._replace(columns=columns)
 
 

@@ -47,7 +47,7 @@ class Contents:
     notes: tuple[str, ...] = ()
     example_path: str = ""  # of one sample, if each is a file
 
-    def with_columns(self, columns: Mapping[str, Column], labels: Sequence[str] = ()) -> "Contents":
+    def with_columns(self, columns: Mapping[str, Column], labels: Sequence[str] = ()) -> Contents:
         """A new column takes its name from an old one, unless that one stays the labels."""
         kept = () if labels else self.label_columns
         merged = dict(self.columns)
@@ -59,10 +59,10 @@ class Contents:
             merged[name] = column
         return replace(self, columns=merged, label_columns=kept or tuple(labels))
 
-    def noting(self, *notes: str) -> "Contents":
+    def noting(self, *notes: str) -> Contents:
         return replace(self, notes=(*self.notes, *notes))
 
-    def assuming(self, *phrases: str, **settled: Any) -> "Contents":
+    def assuming(self, *phrases: str, **settled: Any) -> Contents:
         return replace(self, assumed=(*self.assumed, *phrases), settled={**self.settled, **settled})
 
 

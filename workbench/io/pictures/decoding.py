@@ -41,7 +41,7 @@ def is_picture(entry: Entry) -> bool:
     try:
         with entry.open() as stream, _decoding(), _opened(stream):
             return True
-    except (WorkbenchError, OSError):
+    except WorkbenchError, OSError:
         return False
 
 

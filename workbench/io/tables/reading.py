@@ -16,7 +16,7 @@ SUFFIXES = (*TEXT_SUFFIXES, ".parquet", ".jsonl", *workbooks.SUFFIXES)
 _PEEKED_BYTES = 1 << 18
 
 
-def read_table(entry: Entry) -> "Table":
+def read_table(entry: Entry) -> Table:
     """Of a workbook, the one sheet that has a table."""
     from workbench.io.tables.text import table_of_text
     from workbench.io.tables.typed import table_of_json_lines, table_of_parquet
@@ -34,7 +34,7 @@ def read_table(entry: Entry) -> "Table":
     return table_of_text(text_of(data))
 
 
-def peek_table(entry: Entry) -> "Table":
+def peek_table(entry: Entry) -> Table:
     """The top of a table, to see what it holds."""
     from workbench.io.tables.text import table_of_text
 
@@ -46,14 +46,14 @@ def peek_table(entry: Entry) -> "Table":
     return read_table(entry)
 
 
-def table_of_frame(frame: Any) -> "Table":
+def table_of_frame(frame: Any) -> Table:
     """From a data frame of pandas or polars."""
     from workbench.io.tables.table import Table
 
     return Table.of({str(name): frame[name].to_list() for name in frame.columns})
 
 
-def _only_sheet(entry: Entry) -> "Table":
+def _only_sheet(entry: Entry) -> Table:
     from workbench.io.tables.text import table_of_text
 
     sheets = {sheet.name: text_of(sheet.read()) for sheet in workbooks.sheets_of(entry)}

@@ -32,7 +32,7 @@ class Table:
     class_names: Mapping[str, Sequence[str]] = field(default_factory=dict)  # of coded columns
 
     @classmethod
-    def of(cls, columns: Mapping[str, Sequence[Any]]) -> "Table":
+    def of(cls, columns: Mapping[str, Sequence[Any]]) -> Table:
         texts = [
             pl.Series(f"c{k}", list(map(label_text, cells)))
             for k, cells in enumerate(columns.values())
@@ -57,10 +57,10 @@ class Table:
     def _plain_names(self) -> list[str]:
         return list(map(plain, self.names))
 
-    def take(self, rows: np.ndarray) -> "Table":
+    def take(self, rows: np.ndarray) -> Table:
         return replace(self, frame=self.frame[rows], lines=self.lines[rows])
 
-    def with_its_first_row_as_header(self) -> "Table":
+    def with_its_first_row_as_header(self) -> Table:
         names = unique_names([self.texts(place)[0] for place in self.places], len(self.names))
         return replace(self.take(np.arange(1, len(self))), names=names, has_header=True)
 

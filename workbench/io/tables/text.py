@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
-from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -19,8 +18,6 @@ from workbench.io.tables.cells import cleaned, is_file_name, is_number
 from workbench.io.tables.headers import Row, bulk_columns, find_top, usual_width
 from workbench.io.tables.table import Table, has_a_bare_index, unique_names
 from workbench.io.tables.totals import without_a_total
-
-Item = TypeVar("Item")
 
 _MARKS = ("\t", ";", "|", ",")  # if two serve alike, the earlier is the separator
 _SPACE = " "
@@ -92,7 +89,7 @@ def _is_empty(line: str) -> bool:
     return not line.strip(" \t\r,;\x1a")
 
 
-def _spread(items: Sequence[Item]) -> list[Item]:
+def _spread[Item](items: Sequence[Item]) -> list[Item]:
     """Some lines or rows from all over, but not from the top, where titles are."""
     below = items[min(len(items) // 2, _TOP_ROWS // 6) :]
     return list(below[:: max(1, len(below) // _PROBES)])

@@ -72,7 +72,7 @@ def _read_matlab(entry: Entry) -> Arrays:
             size = sum(math.prod(shape) * _size_of(kind) for _, shape, kind in whosmat(stream))
             limits.require_within(size, limits.UNPACKED_BYTES, "unpacked bytes")
             variables = loadmat(stream, simplify_cells=True)
-    except (WorkbenchError, MemoryError):
+    except WorkbenchError, MemoryError:
         raise
     except Exception as error:  # SciPy raises nearly anything for a damaged file
         raise WorkbenchError(f"the MATLAB file is damaged ({error})") from None

@@ -42,12 +42,12 @@ WIDEST_LABELS = 15  # columns, unless they mark the class with a 1
 class Holder:
     name: str  # the file's, followed by that of any array or sheet in it
     entry: Entry
-    read: Callable[[], "np.ndarray | Table | Contents"]
+    read: Callable[[], np.ndarray | Table | Contents]
     has_samples: bool  # and not labels or other columns
     is_table: bool = False
     is_ours: bool = False  # the workbench wrote it
 
-    def table(self) -> "Table":
+    def table(self) -> Table:
         """Of one that `is_table`."""
         return cast("Table", self.read())
 
@@ -105,7 +105,7 @@ def _says_columns(name: str) -> bool:
     return plain(without_part(name.partition(".")[0])) in usual
 
 
-def _is_narrow(table: "Table") -> bool:
+def _is_narrow(table: Table) -> bool:
     numeric = [place for place in table.places if table.is_numeric(place)]
     if any(map(table.is_nested, table.places)):
         return False

@@ -16,7 +16,7 @@ def idx_shape(entry: Entry) -> tuple[int, ...]:
     """Empty if it is no IDX file."""
     try:
         head = entry.head(20)
-    except (OSError, WorkbenchError):
+    except OSError, WorkbenchError:
         return ()
     if (
         len(head) < 8

@@ -85,7 +85,7 @@ def _habits_of(files: Sequence[Entry]) -> _Habits:
     def look_at(file: Entry) -> _Habits | None:
         try:
             grey, _ = _grey(file)
-        except (WorkbenchError, OSError):
+        except WorkbenchError, OSError:
             return None
         light_ink = bool(dark_border_share(grey) > 0.5)
         even_paper = has_even_paper(255 - grey if light_ink else grey)

@@ -85,5 +85,5 @@ def _read_together(files: Sequence[Entry]) -> list[Signal]:
         if table.names != first.names or len(table) != starts[-1]:
             return []
         return list(signals_of(table, columns, [slice(*ends) for ends in pairwise(starts)]))
-    except (WorkbenchError, OSError):
+    except WorkbenchError, OSError:
         return []

@@ -36,7 +36,7 @@ _LEAST_STEPS = 4  # of a series
 _LEAST_WIDE = 8  # columns of values; a table with fewer and a time column has a step a row
 
 
-def table_contents(table: "Table", name: str, layout: Layout, has_labels_apart: bool) -> Contents:
+def table_contents(table: Table, name: str, layout: Layout, has_labels_apart: bool) -> Contents:
     """`name` is that of its file."""
     nested = [place for place in table.places if table.is_nested(place)]
     if _has_a_run_of_values(table):
@@ -50,12 +50,12 @@ def table_contents(table: "Table", name: str, layout: Layout, has_labels_apart: 
     return contents.assuming(*table.passed_over)
 
 
-def _has_a_run_of_values(table: "Table") -> bool:
+def _has_a_run_of_values(table: Table) -> bool:
     runs = bulk_columns(table.names) if table.has_header else []
     return has_our_columns(table) or any(len(run) >= _LEAST_WIDE for run in runs)
 
 
-def _nested_contents(table: "Table", nested: list[int], layout: Layout) -> Contents:
+def _nested_contents(table: Table, nested: list[int], layout: Layout) -> Contents:
     """Each sample is one cell: a picture file's bytes, or a list of numbers."""
     names = [table.names[place] for place in nested]
     if len(names) > 1 and layout.samples not in names:
@@ -70,7 +70,7 @@ def _nested_contents(table: "Table", nested: list[int], layout: Layout) -> Conte
     else:
         try:
             arrays = [np.array(cell, np.float64) for cell in cells]
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             raise WorkbenchError("its lists are not all arrays of numbers") from None
         contents = array_contents(arrays, layout)
     rest = [place for place in table.places if place not in nested]
@@ -84,7 +84,7 @@ def _picture_in(cell: bytes | dict[str, Any], row: int) -> Entry:
     return Entry(name, partial(io.BytesIO, data if isinstance(data, bytes) else b""))
 
 
-def _series_key(table: "Table") -> int | None:
+def _series_key(table: Table) -> int | None:
     """If a row is one step of a series, the column that tells the series apart."""
     times = time_columns(table)
     keys = table.named(*vocabulary.SERIES_IDS)
@@ -111,14 +111,14 @@ def _series_key(table: "Table") -> int | None:
     )
 
 
-def _starts(table: "Table", time: int) -> int:
+def _starts(table: Table, time: int) -> int:
     """How often a column of times begins anew."""
     if not table.is_numeric(time):
         return int(np.sum(table.texts(time) == table.texts(time)[0]))
     return 1 + int(np.sum(np.diff(table.numbers([time])[:, 0].astype(np.float64)) <= 0))
 
 
-def _long_contents(table: "Table", key: int) -> Contents:
+def _long_contents(table: Table, key: int) -> Contents:
     rows_of: dict[str, list[int]] = {}
     for row, name in enumerate(table.texts(key)):
         rows_of.setdefault(name, []).append(row)
@@ -138,6 +138,6 @@ def _long_contents(table: "Table", key: int) -> Contents:
     return with_the_rest(contents, heads, rest, possible_labels(heads, rest))
 
 
-def _is_constant_within(table: "Table", place: int, first_row: np.ndarray) -> bool:
+def _is_constant_within(table: Table, place: int, first_row: np.ndarray) -> bool:
     column = table.frame.to_series(place)
     return column.equals(column.gather(first_row))

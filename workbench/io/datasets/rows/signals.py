@@ -40,7 +40,7 @@ class Signal(NamedTuple):
             phrases.append(f"{counted(self.gaps, 'value')} interpolated for gaps or uneven times")
         return [f"Read {name} with {'; '.join(phrases)}."] if phrases else []
 
-    def ordered_as(self, other: "Signal") -> "Signal":
+    def ordered_as(self, other: Signal) -> Signal:
         """With its channels in the other's order, if both have the same names."""
         order = channel_order(self.channels, other.channels)
         if order is None:
@@ -56,7 +56,7 @@ def read_signal(entry: Entry, channels_first: bool = False) -> Signal:
     return signal_of(read_table(entry))
 
 
-def is_one_signal(table: "Table") -> bool:
+def is_one_signal(table: Table) -> bool:
     """As against a set of samples, a row each."""
     if any(len(set(table.texts(place))) > 1 for place in label_columns(table)):
         return False
@@ -69,7 +69,7 @@ class SignalColumns(NamedTuple):
     assumed: tuple[str, ...]
 
 
-def signal_of(table: "Table") -> Signal:
+def signal_of(table: Table) -> Signal:
     limits.require_within(len(table), limits.SERIES_LENGTH, "points in a series")
     columns = signal_columns(table)
     if len(table) == 1 and not columns.times:
@@ -80,7 +80,7 @@ def signal_of(table: "Table") -> Signal:
     return next(signals_of(table, columns, [slice(None)]))
 
 
-def signal_columns(table: "Table", besides: Sequence[int] = ()) -> SignalColumns:
+def signal_columns(table: Table, besides: Sequence[int] = ()) -> SignalColumns:
     """The columns `besides` are no channels."""
     times = time_columns(table)
     ids = [place for place in table.places if vocabulary.is_id(table.names[place])]
@@ -104,7 +104,7 @@ def signal_columns(table: "Table", besides: Sequence[int] = ()) -> SignalColumns
 
 
 def signals_of(
-    table: "Table", columns: SignalColumns, rows_of_each: Iterable[slice | list[int]]
+    table: Table, columns: SignalColumns, rows_of_each: Iterable[slice | list[int]]
 ) -> Iterator[Signal]:
     """The table is parsed once, however many signals it holds."""
     values = table.numbers(columns.channels).astype(np.float64)
@@ -118,12 +118,12 @@ def signals_of(
     return map(signal_in, rows_of_each)
 
 
-def label_columns(table: "Table") -> list[int]:
+def label_columns(table: Table) -> list[int]:
     """In a signal, `y` is a channel."""
     return table.named(*(name for name in vocabulary.LABELS if name != "y"))
 
 
-def time_columns(table: "Table") -> list[int]:
+def time_columns(table: Table) -> list[int]:
     """Those with a time's name, and those that hold dates."""
     found = []
     for place in table.places[:_COLUMNS_LOOKED_AT]:
@@ -143,7 +143,7 @@ def _is_a_ramp(values: np.ndarray) -> bool:
     return bool(np.mean(np.isclose(steps, np.median(steps), rtol=_RAMP_TOLERANCE)) >= _RAMP_SHARE)
 
 
-def _times_in(table: "Table", places: list[int]) -> list[np.ndarray]:
+def _times_in(table: Table, places: list[int]) -> list[np.ndarray]:
     """Each way to read the times. Dates count before numbers, and of those the finest."""
     from workbench.io.tables.times import seconds_of
 

@@ -25,7 +25,7 @@ _ZEROS = ("0", "False", "FALSE", "false")
 _BEFORE_THE_CLASS = re.compile(r"^([^_=]*[_=]|\D+(?=\d+$))")  # as in is_cat and y7
 
 
-def columns_of(table: "Table", places: Sequence[int], of: str = "") -> dict[str, Column]:
+def columns_of(table: Table, places: Sequence[int], of: str = "") -> dict[str, Column]:
     """`of` names the file, where it is not that of the samples."""
     columns = {}
     for place in places:
@@ -35,7 +35,7 @@ def columns_of(table: "Table", places: Sequence[int], of: str = "") -> dict[str,
     return columns
 
 
-def one_hot_column(table: "Table", places: Sequence[int]) -> Column | None:
+def one_hot_column(table: Table, places: Sequence[int]) -> Column | None:
     """The labels, if these columns mark each row's class with a 1, and mark several classes."""
     if len(places) < 2 or not all(is_of_bits(table, place) for place in places):
         return None
@@ -55,12 +55,12 @@ def one_hot_column(table: "Table", places: Sequence[int]) -> Column | None:
     return Column(labels, "columns that mark the class with a 1")
 
 
-def is_of_bits(table: "Table", place: int) -> bool:
+def is_of_bits(table: Table, place: int) -> bool:
     return set(map(cleaned, set(table.probe(place)))) <= {*_ONES, *_ZEROS}
 
 
 def with_the_rest(
-    contents: Contents, table: "Table", places: Sequence[int], labels: Sequence[str]
+    contents: Contents, table: Table, places: Sequence[int], labels: Sequence[str]
 ) -> Contents:
     """Those columns stay with their samples. One that is called `id` or `file` names them."""
     naming_places = [
@@ -74,7 +74,7 @@ def with_the_rest(
     return contents.with_columns(columns_of(table, places), labels)
 
 
-def possible_labels(table: "Table", places: Sequence[int]) -> tuple[str, ...]:
+def possible_labels(table: Table, places: Sequence[int]) -> tuple[str, ...]:
     """Those that are named so. Failing that, those whose values recur and are no measurements."""
     if named := named_as_labels([table.names[place] for place in places]):
         return named

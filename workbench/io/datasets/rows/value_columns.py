@@ -26,17 +26,17 @@ _MOST_DIGITS = 10  # rows; so few may be one sample of each class, in order
 _MOST_WHOLE_AT_AN_END = 24  # columns
 
 
-def has_our_columns(table: "Table") -> bool:
+def has_our_columns(table: Table) -> bool:
     """Whether its values are headed as the workbench heads them: pixel0 or t0, and so on."""
     return bool(table.named(*(f"{kind.column_stem}0" for kind in KINDS.values())))
 
 
-def stem_of_run(table: "Table", run: Sequence[int]) -> str:
+def stem_of_run(table: Table, run: Sequence[int]) -> str:
     """`pixel` for pixel0, pixel1…"""
     return plain(table.names[run[0]]).rstrip("0123456789") if run and table.has_header else ""
 
 
-def value_columns(table: "Table", layout: Layout) -> list[list[int]]:
+def value_columns(table: Table, layout: Layout) -> list[list[int]]:
     """Those of each channel. A label that has no name may still be at either end."""
     roles = (layout.label_column, layout.group_column, layout.split_column)
     asked = table.named(*map(plain, roles))
@@ -52,14 +52,14 @@ def _is_about_the_sample(name: str) -> bool:
     return bool(is_known or is_a_time or vocabulary.is_bookkeeping(name) or vocabulary.is_id(name))
 
 
-def _nameless_values(table: "Table", layout: Layout) -> list[int]:
+def _nameless_values(table: Table, layout: Layout) -> list[int]:
     values = [place for place in table.places if _holds_values(table, place)]
     if _begins_with_an_index(table, values, layout):
         values.pop(0)
     return _without_whole_ends(table, values)
 
 
-def _numbered_runs(table: "Table", free: list[int]) -> list[list[int]]:
+def _numbered_runs(table: Table, free: list[int]) -> list[list[int]]:
     """None, unless they are most of the columns."""
     runs = [[free[k] for k in run] for run in bulk_columns([table.names[place] for place in free])]
     if not runs:
@@ -80,7 +80,7 @@ def _numbered_runs(table: "Table", free: list[int]) -> list[list[int]]:
     return sorted(alike, key=lambda run: table.names[run[0]])
 
 
-def _channels_of_a_grid(table: "Table", run: list[int]) -> list[list[int]]:
+def _channels_of_a_grid(table: Table, run: list[int]) -> list[list[int]]:
     """In names such as ch1_t0, the number that takes only a few values is the channel."""
     names = [table.names[place] for place in run]
     numbers = list(map(numbers_in, names))
@@ -96,7 +96,7 @@ def _channels_of_a_grid(table: "Table", run: list[int]) -> list[list[int]]:
     return list(channels.values())
 
 
-def _holds_values(table: "Table", place: int) -> bool:
+def _holds_values(table: Table, place: int) -> bool:
     """At either end, words among whole numbers are labels too, as with 0 to 9 and A to F."""
     if 0 < place < len(table.names) - 1:
         return table.is_of_amounts(place) or not table.probe(place)
@@ -108,7 +108,7 @@ def _holds_values(table: "Table", place: int) -> bool:
     return words < 2 or not all(number.isdecimal() for number in numbers)
 
 
-def _begins_with_an_index(table: "Table", values: Sequence[int], layout: Layout) -> bool:
+def _begins_with_an_index(table: Table, values: Sequence[int], layout: Layout) -> bool:
     """pandas writes one unless it is told not to, with or without a header."""
     if len(values) < 3 or values[0] != 0:
         return False
@@ -132,7 +132,7 @@ def _begins_with_an_index(table: "Table", values: Sequence[int], layout: Layout)
     return True
 
 
-def _without_whole_ends(table: "Table", values: list[int]) -> list[int]:
+def _without_whole_ends(table: Table, values: list[int]) -> list[int]:
     """Beside fractions, several columns of whole numbers are such as a writer and a label."""
 
     def is_whole_and_varied(place: int) -> bool:

@@ -46,7 +46,7 @@ _JUMP = 3  # a label is so many times less like its neighbour than a value is
 _LEAST_FILLED = 0.9  # of a column of labels
 
 
-def wide_contents(table: "Table", name: str, layout: Layout, has_labels_apart: bool) -> Contents:
+def wide_contents(table: Table, name: str, layout: Layout, has_labels_apart: bool) -> Contents:
     """`name` is the file's, which may tell that its rows are series with their labels first."""
     is_ucr = bool(_UCR_NAME.search(name))
     if is_ucr and layout.kind == AUTO:
@@ -88,7 +88,7 @@ def wide_contents(table: "Table", name: str, layout: Layout, has_labels_apart: b
     return contents.with_columns({LABEL: one_hot}, [LABEL]) if one_hot else contents
 
 
-def _may_be_labels(table: "Table", place: int) -> bool:
+def _may_be_labels(table: Table, place: int) -> bool:
     if table.has_header:
         return not vocabulary.is_bookkeeping(table.names[place])
     is_an_index = place == 0 and table.is_numeric(0) and len(set(table.texts(0))) == len(table)
@@ -96,7 +96,7 @@ def _may_be_labels(table: "Table", place: int) -> bool:
 
 
 def _without_one_hot(
-    table: "Table", channels: list[list[int]], rest: list[int]
+    table: Table, channels: list[list[int]], rest: list[int]
 ) -> tuple[list[list[int]], list[int], Column | None]:
     """Such columns may have names of their own, or just follow a square of pixels."""
     marks = [place for place in rest if _may_be_labels(table, place)]
@@ -113,7 +113,7 @@ def _without_one_hot(
 
 
 def _end_with_labels(
-    table: "Table", values: list[int], layout: Layout, has_labels_apart: bool
+    table: Table, values: list[int], layout: Layout, has_labels_apart: bool
 ) -> int | None:
     """A label is a whole number that has nothing to do with the value beside it."""
     is_a_picture = is_square(len(values)) and layout.kind != SERIES.name
@@ -140,7 +140,7 @@ def _end_with_labels(
     raise Ambiguous("the labels could be in the first column or in the last", choices)
 
 
-def _samples(table: "Table", channels: list[list[int]], layout: Layout) -> Contents:
+def _samples(table: Table, channels: list[list[int]], layout: Layout) -> Contents:
     if not channels[0]:
         raise WorkbenchError("it has no columns of values")
     stem = stem_of_run(table, channels[0])
@@ -162,7 +162,7 @@ def _samples(table: "Table", channels: list[list[int]], layout: Layout) -> Conte
 
 
 def _require_whole_rows(
-    table: "Table", places: Sequence[int], missing: np.ndarray, layout: Layout
+    table: Table, places: Sequence[int], missing: np.ndarray, layout: Layout
 ) -> None:
     """Only a series may have gaps, and only one that is known to be a series may end early."""
     lengths = len(places) - (~missing[:, ::-1]).argmax(1)
@@ -178,7 +178,7 @@ def _require_whole_rows(
         raise WorkbenchError(f"{table.where(row, places[column])} has no value")
 
 
-def _stored(table: "Table", values: np.ndarray, kind: str) -> Contents:
+def _stored(table: Table, values: np.ndarray, kind: str) -> Contents:
     samples = []
     for row, text in enumerate(table.texts(table.names.index(STORED_SHAPE))):
         present = values[row][~np.isnan(values[row])]

@@ -53,7 +53,7 @@ def order_note(order: Sequence[str]) -> str:
     return f"The scores have no names, and were taken as {listed(order)}; see --class-order."
 
 
-def has_named_scores(table: "Table", places: Sequence[int], classes: Sequence[str]) -> bool:
+def has_named_scores(table: Table, places: Sequence[int], classes: Sequence[str]) -> bool:
     return table.has_header and len(_columns_for(table, places, classes)) == len(classes)
 
 
@@ -65,7 +65,7 @@ def in_class_order(values: np.ndarray, order: Sequence[str], classes: Sequence[s
     return scores[:, [column_of[label] for label in classes]]
 
 
-def named_answer(table: "Table", free: Sequence[int]) -> int | None:
+def named_answer(table: Table, free: Sequence[int]) -> int | None:
     named = [p for p in free if vocabulary.PREDICTION.fullmatch(plain(table.names[p]))]
     named = table.named("prediction") or named
     if len(named) > 1:
@@ -75,7 +75,7 @@ def named_answer(table: "Table", free: Sequence[int]) -> int | None:
 
 
 def scores_in(
-    table: "Table", places: Sequence[int], classes: Sequence[str], class_order: ClassOrder
+    table: Table, places: Sequence[int], classes: Sequence[str], class_order: ClassOrder
 ) -> np.ndarray | None:
     """From a column for each class, by name where they have names; or from a column of lists."""
     numeric = [place for place in places if table.is_numeric(place)]
@@ -97,7 +97,7 @@ def scores_in(
 
 
 def confidences_in(
-    table: "Table", places: Sequence[int], answers: np.ndarray, classes: Sequence[str]
+    table: Table, places: Sequence[int], answers: np.ndarray, classes: Sequence[str]
 ) -> tuple[np.ndarray | None, list[str]]:
     """How sure the model was of each answer, if one column tells; and any note on that."""
     named = [p for p in places if vocabulary.CONFIDENCE.fullmatch(plain(table.names[p]))]
@@ -127,7 +127,7 @@ def _is_chance_of_one(values: np.ndarray, is_first: np.ndarray) -> bool:
     return bool(agree.all() or not agree.any())
 
 
-def _nameless_scores(table: "Table", places: Sequence[int], count: int) -> np.ndarray | None:
+def _nameless_scores(table: Table, places: Sequence[int], count: int) -> np.ndarray | None:
     for place in filter(table.is_nested, places):
         with suppress(ValueError, TypeError):
             values = np.array(table.cells(place), np.float64)
@@ -143,7 +143,7 @@ def _nameless_scores(table: "Table", places: Sequence[int], count: int) -> np.nd
     return None if count == 2 and has_labels else values
 
 
-def _columns_for(table: "Table", places: Sequence[int], classes: Sequence[str]) -> dict[str, int]:
+def _columns_for(table: Table, places: Sequence[int], classes: Sequence[str]) -> dict[str, int]:
     """Those that are headed `cat` or such as `p_cat`. Case counts only if it tells classes apart."""
     has_cased_classes = len({label.casefold() for label in classes}) < len(classes)
     form = str if has_cased_classes else str.casefold
@@ -158,12 +158,14 @@ def _columns_for(table: "Table", places: Sequence[int], classes: Sequence[str]) 
 
 
 def unnamed_answer(
-    table: "Table", truths: list[int], others: list[int], classes: Sequence[str], truth: np.ndarray
+    table: Table, truths: list[int], others: list[int], classes: Sequence[str], truth: np.ndarray
 ) -> int:
     """Kaggle calls the predictions `Label`. Beside another column of classes, that is the truth."""
 
     def is_of_classes(place: int) -> bool:
-        return not table.is_nested(place) and np.isin(table.texts(place), classes).mean() > 0.5
+        if table.is_nested(place):
+            return False
+        return float(np.isin(table.texts(place), classes).mean()) > 0.5
 
     def is_the_truth(place: int) -> bool:
         return np.array_equal(table.texts(place), truth)

@@ -54,13 +54,13 @@ def _only_matrix(arrays: dict[str, np.ndarray]) -> np.ndarray:
     return arrays[names[0]].reshape(len(arrays[names[0]]), -1)
 
 
-def _vectors_in(table: "Table", key: int | None) -> np.ndarray:
+def _vectors_in(table: Table, key: int | None) -> np.ndarray:
     """A column of lists, or numbered columns; or else all the numbers that are no ids or labels."""
     nested = [place for place in table.places if table.is_nested(place)]
     if len(nested) == 1:
         try:
             return np.array(table.cells(nested[0]), np.float64)
-        except (ValueError, TypeError):
+        except ValueError, TypeError:
             name = table.names[nested[0]]
             raise WorkbenchError(f"the column {name} does not hold lists of one length") from None
     numeric = [place for place in table.places if place != key and table.is_numeric(place)]

@@ -28,9 +28,7 @@ class Join(NamedTuple):
     key: int | None = None  # the column that said so
 
 
-def join_by_name(
-    table: "Table", names: Sequence[str], besides: Collection[int] = ()
-) -> Join | None:
+def join_by_name(table: Table, names: Sequence[str], besides: Collection[int] = ()) -> Join | None:
     """None if no column names these samples. A path may be longer or shorter than the sample's."""
     key = _key_column(table, names, besides)
     if key is None:
@@ -55,9 +53,7 @@ def join_by_name(
     return Join(positions, key) if (positions != NO_SAMPLE).any() else None
 
 
-def join_by_key(
-    table: "Table", columns: Mapping[str, np.ndarray], among: np.ndarray
-) -> Join | None:
+def join_by_key(table: Table, columns: Mapping[str, np.ndarray], among: np.ndarray) -> Join | None:
     """By a column such as `sample_id` that those samples have too, with a value for each."""
     theirs = {plain(name): values for name, values in columns.items()}
     labels = named_as_labels(table.names)
@@ -73,7 +69,7 @@ def join_by_key(
     return None
 
 
-def join_by_numbers_in_names(table: "Table", names: Sequence[str]) -> Join | None:
+def join_by_numbers_in_names(table: Table, names: Sequence[str]) -> Join | None:
     """By an id such as 17 for img_017.png. The samples that are not meant have blank names."""
     matches = [_LAST_NUMBER.search(_stem(base_name(name))) for name in names]
     position_of = {str(int(match[1])): position for position, match in enumerate(matches) if match}
@@ -91,7 +87,7 @@ def join_by_numbers_in_names(table: "Table", names: Sequence[str]) -> Join | Non
     return None
 
 
-def join_by_number(table: "Table", among: np.ndarray) -> Join:
+def join_by_number(table: Table, among: np.ndarray) -> Join:
     """For a table with a row for each of those samples, in order unless a column numbers them."""
     for key in _id_columns(table):
         texts = table.texts(key)
@@ -115,11 +111,11 @@ def join_by_number(table: "Table", among: np.ndarray) -> Join:
     return Join(among)
 
 
-def counts_the_rows(table: "Table", place: int) -> bool:
+def counts_the_rows(table: Table, place: int) -> bool:
     return table.texts(place).tolist() == list(map(str, range(len(table))))
 
 
-def file_column(table: "Table") -> int | None:
+def file_column(table: Table) -> int | None:
     """The first that holds names of files."""
     for place in table.places:
         if not table.is_nested(place) and is_file_name(table.first_cell(place)):
@@ -129,7 +125,7 @@ def file_column(table: "Table") -> int | None:
     return None
 
 
-def _id_columns(table: "Table") -> list[int]:
+def _id_columns(table: Table) -> list[int]:
     """Those that are named so, or else one that has each of a run of numbers once."""
     named = [place for place in table.places if vocabulary.is_id(table.names[place])]
     if table.has_header and named:
@@ -149,7 +145,7 @@ def _is_a_run(texts: set[str]) -> bool:
     return texts in (set(map(str, range(first, first + len(texts)))) for first in (0, 1))
 
 
-def _key_column(table: "Table", names: Sequence[str], besides: Collection[int]) -> int | None:
+def _key_column(table: Table, names: Sequence[str], besides: Collection[int]) -> int | None:
     """Bare numbers name samples only under a head such as `id`."""
     stems = {_stem(base_name(composed(name))) for name in names if name}
     labels = named_as_labels(table.names)
@@ -208,7 +204,7 @@ def _matched(keys: Sequence[str], names: Sequence[str]) -> np.ndarray:
     return positions
 
 
-def _require_one_row_each(table: "Table", key: int, positions: np.ndarray) -> None:
+def _require_one_row_each(table: Table, key: int, positions: np.ndarray) -> None:
     """A row that is merely there twice does no harm."""
     first_row: dict[int, int] = {}
     for row, position in enumerate(positions.tolist()):

@@ -99,7 +99,7 @@ def _from_array(array: np.ndarray, dataset: Dataset, class_order: ClassOrder) ->
     return Predictions(labels, part_of_size(len(labels), dataset), _strangers(labels, classes))
 
 
-def _from_table(table: "Table", dataset: Dataset, class_order: ClassOrder) -> Predictions:
+def _from_table(table: Table, dataset: Dataset, class_order: ClassOrder) -> Predictions:
     if len(table) == 1 < len(table.names) and not table.has_header:  # all in one line
         return _from_array(np.concatenate(list(map(table.texts, table.places))), dataset, None)
     table = with_any_header(table, [len(dataset), int(dataset.test.sum())])
@@ -179,12 +179,12 @@ def _with_ties_settled(
     return settled
 
 
-def _taken_from(source: str, table: "Table", join: Join) -> str:
+def _taken_from(source: str, table: Table, join: Join) -> str:
     order = "in order" if join.key is None else f"by {table.names[join.key]}"
     return f"Took the predictions from {'; '.join([f'{source}, {order}', *table.passed_over])}."
 
 
-def samples_of_rows(table: "Table", dataset: Dataset, what: str = "predictions") -> Join:
+def samples_of_rows(table: Table, dataset: Dataset, what: str = "predictions") -> Join:
     """A name that both parts have is taken for the tested sample's."""
     numbering = [place for place in table.places if table.names[place].lower() == "imageid"]
     numbering = [place for place in numbering if table.is_numeric(place)]  # as Kaggle counts them
@@ -209,7 +209,7 @@ def samples_of_rows(table: "Table", dataset: Dataset, what: str = "predictions")
     return join or join_by_number(table, part)
 
 
-def _disagreement(table: "Table", place: int, truth: np.ndarray) -> list[str]:
+def _disagreement(table: Table, place: int, truth: np.ndarray) -> list[str]:
     given = table.texts(place)
     differs = (given != truth) & (given != "") & (truth != "")
     if not differs.any():

@@ -88,7 +88,7 @@ def _side_in(entry: Entry, contents: Contents) -> Side:
     return Side(columns, tuple(label for name in named for label in labels[name]))
 
 
-def join_to(table: "Table", contents: Contents) -> tuple["Table", Join]:
+def join_to(table: Table, contents: Contents) -> tuple[Table, Join]:
     """The table comes back too, since the count of its rows may show that it has a header."""
     everyone = np.arange(contents.count)
     table = with_any_header(table, [contents.count])
@@ -119,7 +119,7 @@ def join_to(table: "Table", contents: Contents) -> tuple["Table", Join]:
     return table, join
 
 
-def with_any_header(table: "Table", counts: Collection[int]) -> "Table":
+def with_any_header(table: Table, counts: Collection[int]) -> Table:
     """pandas heads columns 0, 1, 2…, which only a row too many tells from data."""
     if table.has_header or len(table) in counts or len(table) - 1 not in counts:
         return table
@@ -129,7 +129,7 @@ def with_any_header(table: "Table", counts: Collection[int]) -> "Table":
     return table.with_its_first_row_as_header() if len(first) > 1 or first == ["0"] else table
 
 
-def table_side(table: "Table", join: Join, count: int, file: str) -> Side:
+def table_side(table: Table, join: Join, count: int, file: str) -> Side:
     places = [place for place in table.places if place != join.key]
     columns = columns_of(table, places, of=file)
     labels = named_as_labels(list(columns))
