@@ -63,7 +63,7 @@ def _sample_figure(title: str, sample: np.ndarray) -> Figure:
 
 def _changes(before: np.ndarray, after: np.ndarray) -> Figure:
     legend = (("added", "right"), ("erased", "wrong"))
-    figure = _sample_figure("What changed", before)
+    figure = _sample_figure("", before)  # the legend is its title
     if before.shape != after.shape:
         return _sample_figure("What changed", after)
     if before.dtype != np.uint8:

@@ -16,7 +16,8 @@ from workbench.engine.diagnosing.validation import Trial, Validation
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.pipelines.stages import Stages
 
-_MOST_JOINED = 6  # of the changes that gain alone
+_MOST_JOINED = 5  # of the changes that gain alone
+_SLOW = 5  # times the pipeline's own time; such a change is listed, but joined with no other
 
 
 def with_fixes(
@@ -39,9 +40,9 @@ def with_fixes(
 
     for proposal, kinds in proposals:
         attempt(proposal, kinds)
-    gainers = [fix for fix in search.ranked() if fix.gain > 0 and not fix.excluded]
+    gainers = [fix for fix in search.ranked() if fix.gain > 0 and _can_be_joined(fix)]
     for other in gainers[1 : _MOST_JOINED + 1]:
-        best = next(fix for fix in search.ranked() if not fix.excluded)
+        best = next(fix for fix in search.ranked() if _can_be_joined(fix))
         if settings := _joined(best, other, experiment):
             attempt(Proposal(settings), tuple(dict.fromkeys(best.kinds + other.kinds)))
     return replace(diagnosis, fixes=search.ranked(), validation=search.description)
@@ -50,13 +51,12 @@ def with_fixes(
 def _proposals(
     diagnosis: Diagnosis, experiment: Experiment
 ) -> list[tuple[Proposal, tuple[str, ...]]]:
-    """Those of the commonest first cause come first. A lesser cause of an error counts too."""
-    lesser = [cause.kind for error in diagnosis.errors for cause in error.causes]
+    """Each with the kinds of cause that suggest it. Those of the commonest come first."""
     stages = experiment.stages
     setup = setup_of(stages, len(experiment.training().members))
     plugins = {plugin.name: plugin for plugin in counterfactuals_for(setup)}
     found: dict[str, tuple[Proposal, tuple[str, ...]]] = {}
-    for kind in dict.fromkeys([*diagnosis.counts, *lesser]):
+    for kind in diagnosis.counts:
         proposals = (
             asked(plugins[kind], lambda it: it.proposals(setup), []) if kind in plugins else []
         )
@@ -72,6 +72,10 @@ def _is_a_change(proposal: Proposal, stages: Stages) -> bool:
         return Stages.of(stages.spec.changed(proposal.settings)).in_full() != stages.in_full()
     except WorkbenchError:  # out of range
         return False
+
+
+def _can_be_joined(fix: Fix) -> bool:
+    return not fix.excluded and fix.time < _SLOW
 
 
 def _joined(best: Fix, other: Fix, experiment: Experiment) -> dict[str, object] | None:

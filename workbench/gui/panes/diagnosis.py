@@ -11,10 +11,11 @@ from workbench.figures.causes import chance_text, count_table, fix_table
 from workbench.figures.model import FigurePage
 from workbench.gui.panes.samples import NO_IDS, SampleGallery
 from workbench.gui.views.table import TableView
-from workbench.gui.views.widgets import button, column, holder, plain_label, row, say, splitter
+from workbench.gui.views.widgets import button, column, holder, plain_label, row, say
 from workbench.session.state import Session
 
 _ABOUT_FIXES = "Fixes are tried on a part of the references, and never on a test part."
+_MOST_COUNTS = 8  # in sight at once
 
 
 class _FixList(QListWidget):
@@ -75,10 +76,8 @@ class DiagnosisPane(QWidget):
         self._fixing = holder(
             column(row(self.try_fixes, None, self.apply), self.about_fixes, (self.fixes, 1))
         )
-        self._parts = splitter(
-            "Causes", Qt.Orientation.Vertical, self.counts, self.gallery, self._fixing
-        )
-        self._parts.setSizes([300, 200, 400])
+        self._layout_of_parts = column(self.counts, (self.gallery, 1), self._fixing)
+        self._parts = holder(self._layout_of_parts)
         layout = column(self.summary, row(self.survey, None), (self._parts, 1), margin=4)
         layout.addStretch()
         self.setLayout(layout)
@@ -126,6 +125,7 @@ class DiagnosisPane(QWidget):
         if errors is not self._drawn:
             self._drawn = errors
             self.counts.show_table(count_table(diagnosis) if diagnosis else Table((), ()))
+            self.counts.fit_the_rows(_MOST_COUNTS)
             if diagnosis:
                 self._show_errors(diagnosis)
             else:
@@ -139,7 +139,7 @@ class DiagnosisPane(QWidget):
         self._fixing.setVisible(bool(result and result.spec))
         self.fixes.show_fixes(fixes)
         self.fixes.setVisible(bool(fixes))
-        self._fixing.setMaximumHeight(16_000 if fixes else 5 * self.fontMetrics().lineSpacing())
+        self._layout_of_parts.setStretchFactor(self._fixing, 2 if fixes else 0)
         self.try_fixes.setText("Stop" if diagnosing.is_trying else "Try fixes")
         self.try_fixes.setEnabled(diagnosing.can_fix or diagnosing.is_trying)
         self.apply.setVisible(bool(fixes))

@@ -201,6 +201,11 @@ class TableView(QWidget):
                     place, max(map(self.fontMetrics().horizontalAdvance, texts)) + 14
                 )
 
+    def fit_the_rows(self, most: int) -> None:
+        """Take just the height that up to so many rows need."""
+        rows = min(len(self.table.rows), most) * self.grid.verticalHeader().defaultSectionSize()
+        self.setFixedHeight(rows + self.grid.horizontalHeader().sizeHint().height() + 4)
+
     def stretch_first_column(self) -> None:
         """For names with a number beside them."""
         self.grid.horizontalHeader().setSectionResizeMode(1, Resize.ResizeToContents)
