@@ -53,8 +53,15 @@ def main() -> None:
     settle(window)
     click_tile(window.inspect.evaluation.gallery, 1)
     settle(window)
-    window.evidence.slider.setValue(24)
     save("window")
+
+    window.go_to(window.diagnosis)
+    settle(window)
+    session.diagnosing.select("closed-gap")
+    settle(window)
+    click(window.evidence.cause.opener)
+    save("cause")
+    window.go_to(window.inspect.evaluation)
 
     click(window.switch.buttons["Data"])
     settle(window)
