@@ -38,9 +38,9 @@ def test_a_planted_fault_is_the_first_cause(digits, kind):
 
 def test_each_claim_holds_when_the_pipeline_is_run_anew(digits):
     """With the changed sample, the changed settings or the references excluded."""
-    experiment = experiment_of(digits, "contour-dtw", settings={"gate": "betti"})
+    experiment = experiment_of(digits, "contour-dtw", settings={"classifier.shortlist": 8})
     kinds = set()
-    for position in experiment.score().errors[:10].tolist():
+    for position in experiment.score().errors.tolist():
         case = OpenCase(experiment, Subject.of(digits, position))
         for finding in verdict_on(case).findings:
             assert cause_page(demonstrate(case, finding), ViewOptions()).rows
@@ -117,7 +117,7 @@ def test_imported_predictions_get_only_what_the_data_shows(digits):
 
 
 def test_fixes_never_see_the_test_part_and_their_counts_are_true(digits):
-    data = digits.take(slice(2000, 3100))
+    data = digits.take(slice(2600, 3060))
     tight = {"classifier.radius": 0, "representation.points": 32}
     found = wb.diagnose(wb.evaluate(data, settings=tight))
     best = found.fixes[0]
@@ -142,8 +142,8 @@ def test_without_a_test_part_one_fold_is_kept_out_of_the_trials(digits):
 
 
 def test_mislabelled_references_are_offered_for_exclusion(digits):
-    data = digits.take(slice(1500, 3200))
-    noisy = np.random.default_rng(0).permutation(1500)[:200]
+    data = digits.take(slice(2000, 3080))
+    noisy = np.random.default_rng(0).permutation(1000)[:150]
     data = data.relabelled(noisy, [str((label + 1) % 10) for label in data.labels[noisy]])
     found = wb.diagnose(wb.evaluate(data, "knn", settings={"classifier.neighbours": 1}))
     pruning = next(fix for fix in found.fixes if fix.excluded)

@@ -130,8 +130,18 @@ def test_the_references_shown_are_those_that_were_measured(mnist):
         assert shown[: len(voted)] == voted
 
 
+COARSE = {
+    "normalise.spread": 0,
+    "representation.points": 64,
+    "representation.holes": 0.5,
+    "classifier.radius": 10,
+    "classifier.steps": "symmetric1",
+    "classifier.shortlist": 256,
+}
+
+
 def test_a_close_call_is_searched_more_widely(mnist):
-    found = explain(experiment_of(mnist), Subject.of(mnist, 62_109))
+    found = explain(experiment_of(mnist, settings=COARSE), Subject.of(mnist, 62_109))
     assert found.predicted == found.subject.label == "3"
     assert np.isfinite(found.decision.scores.measured.distances).sum() > 256
 

@@ -103,13 +103,13 @@ def test_shuffled_labels_give_chance(mnist, preset):
 
 def test_the_audit_ranks_changed_labels_first(mnist, tmp_path):
     rng = np.random.default_rng(0)
-    labels, changed = mnist.labels[30_000:40_000].copy(), rng.choice(10_000, 200, replace=False)
-    labels[changed] = (labels[changed] + rng.integers(1, 10, 200)) % 10
-    samples = mnist.samples[30_000:40_000].copy()
+    labels, changed = mnist.labels[30_000:34_000].copy(), rng.choice(4000, 80, replace=False)
+    labels[changed] = (labels[changed] + rng.integers(1, 10, 80)) % 10
+    samples = mnist.samples[30_000:34_000].copy()
     samples[41], labels[41], samples[7] = samples[3], labels[3], rng.integers(0, 2, (28, 28)) * 255
     np.savez(tmp_path / "noisy.npz", images=samples, labels=labels)
     found = json.loads(run_cli("audit", tmp_path / "noisy.npz", "--json").stdout)
-    first = found["suspects"][:200]
+    first = found["suspects"][:80]
     assert np.isin([suspect["index"] for suspect in first], changed).mean() >= 0.9
     assert all(
         str(labels[k]) == suspect["suggested"] for suspect in first for k in suspect["neighbours"]

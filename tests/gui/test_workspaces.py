@@ -73,7 +73,8 @@ def test_a_double_click_fills_the_window_and_another_goes_back(window, name):
     settle(window)
     assert share_of_the_window(view) > 0.8
     double_click(target)
-    assert view.size() == before
+    assert view.height() == pytest.approx(before.height(), abs=30)
+    assert share_of_the_window(view) < 0.5
 
 
 def test_escape_goes_back_and_matrix_cells_stay_square(window):

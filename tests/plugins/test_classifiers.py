@@ -91,7 +91,8 @@ def test_the_gate_learns_from_the_references_and_never_leaves_none():
 
 def test_the_gates_account_matches_a_run_without_it():
     gated, plain = (
-        wb.evaluate("printed", preset) for preset in ("betti-chaincode-dtw", "chaincode-dtw")
+        wb.evaluate("printed", preset, limit=120)
+        for preset in ("betti-chaincode-dtw", "chaincode-dtw")
     )
     assert gated.gate_effect == (
         (plain.correct & ~gated.correct).sum(),

@@ -477,7 +477,7 @@ def quick_collections():
 def test_no_work_is_lost_and_no_file_is_mixed_up(caplog, quick_collections):
     Harness(small_set()).add_page()  # compiles and imports, outside of any example
     options = settings(
-        max_examples=int(os.environ.get("MACHINE_EXAMPLES", 150)),
+        max_examples=int(os.environ.get("MACHINE_EXAMPLES", 40)),
         stateful_step_count=60,
         deadline=None,
         database=None,

@@ -1,6 +1,6 @@
 """A vector type for numba: ordinary scalar code, run on many references at once.
 
-An array's precision sets the width. A float32 array is read 64 lanes at a time, which LLVM lowers
+An array's precision sets the width. A float32 array is read `LANES` at a time, which LLVM lowers
 to the widest registers at hand. A float64 array is read one lane at a time, so the same source
 also serves a single pair at full precision. Positions count whole vectors, not elements.
 """
@@ -11,13 +11,15 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
+from llvmlite.binding import get_host_cpu_features
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 from workbench.algorithms.jit import allocating, inlined
 
-LANES = 64
+# Four of the widest registers. More would leave a kernel too few for its other values.
+LANES = 64 if get_host_cpu_features().get("avx512f") else 32
 _CACHE_LINE = 64  # bytes
 # LLVM's fast-math flags. Fusing a multiply and an add speeds up wide vectors, but slows a single
 # lane, where each step waits for the one before.
@@ -49,7 +51,7 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 @intrinsic
 def width(_: Any, array: Any) -> Any:
-    """The number of lanes in the vectors of `array`: 64 for float32, 1 for float64."""
+    """The number of lanes in the vectors of `array`: `LANES` for float32, 1 for float64."""
 
     def emit(context: Any, _builder: Any, _signature: Any, _args: Any) -> Any:
         return context.get_constant(types.intp, Lanes(array.dtype).width)

@@ -17,6 +17,7 @@ _REFERENCES_PER_TASK = 2048
 _QUERIES_PER_TASK = 128
 _ROUNDING_SLACK = 1e-4  # covers float32 rounding, so that a bound never hides a true neighbour
 _NO_VECTORS = np.empty((0, 0), np.float32)
+_HALVES = tuple(LANES >> shift for shift in range(1, LANES.bit_length()))
 
 
 @dataclass(frozen=True)
@@ -210,7 +211,7 @@ def _squared_distance(a: np.ndarray, b: np.ndarray, spare: np.ndarray) -> float:
     store(spare, 0, total)
     for k in range(whole * LANES, len(a)):
         spare[k % LANES] += (a[k] - b[k]) ** 2
-    for half in (32, 16, 8, 4, 2, 1):  # add up the lanes
+    for half in _HALVES:  # add up the lanes
         for k in range(half):
             spare[k] += spare[k + half]
     return spare[0]

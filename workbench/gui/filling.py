@@ -20,6 +20,7 @@ class Filler(QObject):
         self.view: QWidget | None = None
         self._limits: dict[QWidget, tuple[QSize, QSize]] = {}
         self._splits: dict[QSplitter, QByteArray] = {}
+        self._parents: list[QWidget] = []  # whose new children must shrink too
 
     def toggle(self, view: QWidget) -> None:
         if self.view is not None:
@@ -36,6 +37,8 @@ class Filler(QObject):
                 self._collapse_around(inner, outer)
             elif not isinstance(outer, QStackedWidget | QTabWidget):  # their pages take turns
                 self._limit(inner, _UNBOUNDED)
+                self._parents.append(outer)
+                outer.installEventFilter(self)
                 for other in _siblings_of(inner, outer):
                     self._limit(other, QSize(0, 0))
             inner = outer
@@ -56,7 +59,9 @@ class Filler(QObject):
     def restore(self) -> None:
         if self.view is None:
             return
-        self.view.removeEventFilter(self)
+        for watched in (self.view, *self._parents):
+            watched.removeEventFilter(self)
+        self._parents = []
         self.view = None
         for widget, (smallest, largest) in self._limits.items():
             widget.setMaximumSize(largest)
@@ -67,11 +72,19 @@ class Filler(QObject):
         self._splits = {}
         self.changed.emit(False)
 
-    def eventFilter(self, _view: QObject, event: QEvent) -> bool:
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """A view that has nothing more to show must not leave the window blank."""
         if event.type() == QEvent.Type.Hide and not event.spontaneous():
             QTimer.singleShot(0, self, self._restore_if_hidden)
+        if event.type() == QEvent.Type.LayoutRequest and watched in self._parents:
+            self._shrink_newcomers(watched)
         return False
+
+    def _shrink_newcomers(self, parent: QObject) -> None:
+        direct = Qt.FindChildOption.FindDirectChildrenOnly
+        for child in parent.findChildren(QWidget, options=direct):
+            if child not in self._limits and not child.isWindow():
+                self._limit(child, QSize(0, 0))
 
     def _restore_if_hidden(self) -> None:
         if self.view is not None and not self.view.isVisible():

@@ -1,7 +1,7 @@
 """The DTW recurrence, shared by the batch and the single pair.
 
 Each cell depends on its left neighbour, so one pair cannot use vector instructions, but many pairs
-side by side can. The code works on the vectors of `workbench.algorithms.lanes`, which hold 64
+side by side can. The code works on the vectors of `workbench.algorithms.lanes`, which hold many
 references in float32 or one in float64.
 
 Throughout, the query has n points and gives the rows i; a reference has m points and gives the

@@ -39,6 +39,7 @@ def _lags(decision: Decision) -> np.ndarray:
         unscored |= ~np.isfinite(scores.costs)
     # A class that was not measured lies at least as far behind as the last one that was.
     farthest = leads.max(1, keepdims=True, where=~unscored, initial=0)
+    farthest[(~unscored).sum(1) == 1] = 1  # the search met no rival at all
     leads = np.where(unscored, farthest, leads)
     shares = np.nan_to_num(np.asarray(scores.values, np.float64)).clip(0, 1)
     best = decision.of_classes(shares, decision.predicted)[:, None]
