@@ -20,7 +20,8 @@ _SURE = 1  # standard deviations from a network's usual lead, within which it is
 _FOREIGN = 1.65  # and from a class's usual cost; one member in twenty lies further
 # The least ratios of the cost under a label to that under the other class.
 _LABEL_RATIO = 1.35
-_REFERENCE_RATIO = 1.25
+_REFERENCE_RATIO = 1.3
+_ODD = 1.8  # times its class's usual cost; a nearer reference is a plain member of a like class
 _SUSPECTED = 12  # nearest references
 
 
@@ -54,7 +55,7 @@ class WrongLabel(Counterfactual):
 
 
 class WrongReference(Counterfactual):
-    """Leaves out the near references that look more like the true class than like their own."""
+    """Relabels the near references that look more like the true class than like their own."""
 
     name = "reference"
 
@@ -72,7 +73,8 @@ class WrongReference(Counterfactual):
         other = case.costs_of(suspects, case.truth)
         with np.errstate(divide="ignore", invalid="ignore"):
             ratios = own / other
-        is_wrong = (ratios >= _REFERENCE_RATIO) & np.isfinite(own)
+        is_odd = np.isfinite(own) & (own >= _ODD * case.usual_cost(case.predicted))
+        is_wrong = is_odd & (ratios >= _REFERENCE_RATIO)
         if not is_wrong.any():
             return
         wrong = suspects[is_wrong].tolist()
@@ -80,12 +82,12 @@ class WrongReference(Counterfactual):
         read = case.classes[case.predicted]
         label = case.classes[case.truth]
         fault = f"References {names} are labelled {read}, but look like {label}."
-        remedy = "Without them"
+        remedy = "With them relabelled"
         if len(wrong) == 1:
             fault = f"Reference {names} is labelled {read}, but looks like {label}."
-            remedy = "Without it"
+            remedy = "With that one relabelled"
         strength = min(np.log(ratios[is_wrong]).mean(), 1)
-        yield Change(fault, remedy, -1 - 5 * strength, without=wrong)
+        yield Change(fault, remedy, -1 - 5 * strength, relabelled=wrong)
 
     def proposals(self, setup: Setup) -> Iterator[Proposal]:
         yield Proposal({}, prunes=True)

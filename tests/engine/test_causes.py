@@ -37,7 +37,7 @@ def test_a_planted_fault_is_the_first_cause(digits, kind):
 
 
 def test_each_claim_holds_when_the_pipeline_is_run_anew(digits):
-    """With the changed sample, the changed settings or the references excluded."""
+    """With the changed sample, the changed settings or the references relabelled."""
     experiment = experiment_of(digits, "contour-dtw", settings={"classifier.shortlist": 8})
     kinds = set()
     for position in experiment.score().errors.tolist():
@@ -49,7 +49,8 @@ def test_each_claim_holds_when_the_pipeline_is_run_anew(digits):
                 continue
             kinds.add(finding.cause.kind)
             sample = digits.samples[position] if change.sample is None else change.sample
-            references = digits.take(np.delete(case.fitted.members, list(change.without)))
+            references = digits.take(case.fitted.members)
+            references = references.relabelled(list(change.relabelled), digits.label(position))
             anew = experiment_of(references, experiment.spec, settings=change.settings)
             assert anew.predict(wb.Dataset.of(sample[None]))[0] == digits.label(position)
     assert len(kinds) >= 4

@@ -49,8 +49,8 @@ class Change:
         The same, for the sample's series.
     settings : mapping
         Changes to the classifier or the gate.
-    without : sequence of int
-        References that are left out.
+    relabelled : sequence of int
+        References that are given the sample's true class.
     """
 
     fault: str
@@ -59,7 +59,7 @@ class Change:
     sample: np.ndarray | None = None
     features: Series | None = None
     settings: Settings = field(default_factory=dict)
-    without: Sequence[int] = ()
+    relabelled: Sequence[int] = ()
 
 
 class Observation(NamedTuple):

@@ -168,6 +168,15 @@ class NeighbourModel(Model):
         padded[:, :-1] = allowed
         return Eligible(self._searched, padded, self._place[itself])
 
+    def relabelled(self, references: np.ndarray, label: int) -> Self:
+        """The same model, with these references in another class."""
+        places = self._place[references]
+        other = copy.copy(self)
+        other.labels = self.labels.copy()
+        other.labels[places[places >= 0]] = label
+        other._searched = np.where(self._searched == self.labels, other.labels, self._searched)
+        return other
+
     def without(self, references: np.ndarray) -> Self:
         """The same model, which passes these references over."""
         places = self._place[references]

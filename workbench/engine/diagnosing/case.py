@@ -102,13 +102,15 @@ class OpenCase(Case):
 
     def model_after(self, change: Change) -> Fitted:
         model = self.fitted.varied(change.settings)
-        return model.without(np.array(change.without)) if len(change.without) else model
+        if len(change.relabelled) and self.truth is not None:
+            return model.relabelled(np.array(change.relabelled), self.truth)
+        return model
 
     def outcomes(self, changes: Sequence[Change]) -> list[Outcome]:
         """Those that leave the model as it is are read in one batch."""
         batches: dict[object, list[int]] = {}
         for place, change in enumerate(changes):
-            key = (repr(change.settings), tuple(change.without), change.sample is None)
+            key = (repr(change.settings), tuple(change.relabelled), change.sample is None)
             batches.setdefault(key, []).append(place)
         outcomes = [Outcome()] * len(changes)
         for places in batches.values():

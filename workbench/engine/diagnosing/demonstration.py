@@ -40,9 +40,9 @@ def demonstrate(case: OpenCase, finding: Finding) -> Demonstration:
         return _with_neighbours(shown, case, Change("", ""))
     if change.sample is not None:
         shown = replace(shown, after=change.sample)
-    elif len(change.without):
-        witnesses = tuple(_witness(case, reference) for reference in change.without)
-        shown = replace(shown, heading="Left out", witnesses=witnesses[: 2 * _WITNESSES])
+    elif len(change.relabelled):
+        witnesses = tuple(_witness(case, reference) for reference in change.relabelled)
+        shown = replace(shown, heading="The suspect references, with their labels", witnesses=witnesses[: 2 * _WITNESSES])
     else:
         shown = _with_neighbours(shown, case, change)
     return replace(shown, evidence=_new_evidence(case, change))

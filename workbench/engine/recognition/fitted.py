@@ -142,11 +142,18 @@ class Fitted:
         return isinstance(self.model, NeighbourModel)
 
     def without(self, places: np.ndarray) -> Fitted:
-        """As if it lacked these references. It must go by references."""
+        """As if it lacked these references."""
+        return self._edited(lambda model: model.without(places))
+
+    def relabelled(self, places: np.ndarray, label: int) -> Fitted:
+        """As if these references were of another class."""
+        return self._edited(lambda model: model.relabelled(places, label))
+
+    def _edited(self, edit: Callable[[NeighbourModel], NeighbourModel]) -> Fitted:
         if not isinstance(self.model, NeighbourModel):
-            raise WorkbenchError(f"{self.stages.classifier.name} cannot leave references out")
+            raise WorkbenchError(f"{self.stages.classifier.name} does not go by references")
         other = copy.copy(self)
-        other.model = self.model.without(places)
+        other.model = edit(self.model)
         return other
 
     def varied(self, settings: Mapping[str, Any]) -> Fitted:
