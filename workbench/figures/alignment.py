@@ -197,16 +197,12 @@ class AlignmentViews:
             marks=marks,
         )
 
-    def highest(self, summed: bool) -> float:
-        values = self.warping.cost_matrix if summed else self.warping.distance_matrix
-        return float(values[np.isfinite(values)].max(initial=0)) or 1
-
-    def matrix(self, summed: bool, highest: float = 0) -> Figure:
+    def matrix(self, summed: bool) -> Figure:
         """The summed costs with the path, or the local costs. Both show the band."""
         warping = self.warping
         n, m = self.shape
         values = warping.cost_matrix if summed else warping.distance_matrix
-        highest = highest or self.highest(summed)
+        highest = float(values[np.isfinite(values)].max(initial=0)) or 1
         scale = Scale("heat", 0, highest, "summed cost" if summed else "local cost")
         middle = (warping.stride - 1) / 2
         layers: list[Layer] = [

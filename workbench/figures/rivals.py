@@ -18,6 +18,7 @@ BOTH = "Both classes"
 _STRETCH = 1 / 8  # of an outline or a series
 _PATCH = 1 / 4  # of a picture's side
 _LOST_MOST = (("lost most here", "cursor"),)
+_WON = (("the winner", "muted"),)
 
 Row = list[Figure | Table]
 
@@ -46,17 +47,15 @@ def _alignments(
         return []
     ours, theirs = (view.spent() for view in views)
     highest = max(float(view.smoothed().max()) for view in views)
-    summed = max(view.highest(summed=True) for view in views)
     stretch = _worst_stretch(theirs - ours)
     above: Row = []
     below: Row = []
     for view, title in zip(views, titles):
         pair = view.outlines() if view.has_outlines else view.series()
         costs = view.costs(highest, stretch if view is views[1] else None)
-        costs = replace(costs, title="Its cost", legend=_LOST_MOST if view is views[1] else ())
-        matrix = replace(view.matrix(True, summed), title="Its path", drag=None, tip=None)
+        costs = replace(costs, title="Its cost", legend=_LOST_MOST if view is views[1] else _WON)
         above.append(_by_query_point(replace(pair, title=title, weight=1), view))
-        below += [_by_query_point(replace(one, weight=1), view) for one in (costs, matrix)]
+        below.append(_by_query_point(replace(costs, weight=1), view))
     return [above, below]
 
 
@@ -93,6 +92,6 @@ def _cost_maps(ours: np.ndarray, theirs: np.ndarray) -> Row:
     winner, loser = (picture_figure("Its cost", costs, scale) for costs in (ours, theirs))
     frame = Lines(box(float(column), float(row), side, side), "cursor", 2.5)
     return [
-        replace(winner, legend=(("the winner", "muted"),)),
+        replace(winner, legend=_WON),
         replace(loser, layers=[*loser.layers, frame], legend=_LOST_MOST),
     ]

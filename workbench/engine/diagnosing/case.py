@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workbench.algorithms.parallel import chunks, parallel_map
 from workbench.core.counterfactuals import Case, Change, Nearest, Settings, Setup
 from workbench.core.dataset import ABSENT
 from workbench.core.decision import UNREAD, Decision
@@ -18,6 +19,8 @@ from workbench.engine.explaining.subject import Subject
 from workbench.engine.pipelines.stages import Stages
 from workbench.engine.recognition.features import surviving
 from workbench.engine.recognition.fitted import Encoded, Fitted
+
+_AT_ONCE = 12  # changes; one case then fills several cores
 
 
 class Outcome(NamedTuple):
@@ -107,15 +110,19 @@ class OpenCase(Case):
         return model
 
     def outcomes(self, changes: Sequence[Change]) -> list[Outcome]:
-        """Those that leave the model as it is are read in one batch."""
+        """Those that leave the model as it is are read together."""
         batches: dict[object, list[int]] = {}
         for place, change in enumerate(changes):
             key = (repr(change.settings), tuple(change.relabelled), change.sample is None)
             batches.setdefault(key, []).append(place)
         outcomes = [Outcome()] * len(changes)
-        for places in batches.values():
+
+        def read(places: list[int]) -> None:
             for place, outcome in self._read([changes[place] for place in places]).items():
                 outcomes[places[place]] = outcome
+
+        parts = [some[part] for some in batches.values() for part in chunks(len(some), _AT_ONCE)]
+        parallel_map(read, sorted(parts, key=len, reverse=True))
         return outcomes
 
     def _read(self, changes: Sequence[Change]) -> dict[int, Outcome]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workbench.algorithms.parallel import parallel_map
 from workbench.core.causes import UNKNOWN, Cause
 from workbench.core.counterfactuals import USUAL, Case, Change, Counterfactual, Setup
 from workbench.core.decision import UNREAD
@@ -66,10 +67,13 @@ def verdict_on(case: OpenCase) -> Verdict:
         return _plain(case, UNSEEN, f"No reference has the label {label}.")
     notes: list[str] = []
     plugins = counterfactuals_for(case.setup)
+    offered = parallel_map(
+        lambda plugin: asked(plugin, lambda it: it.changes(case), notes), plugins
+    )
     tried = [
         (plugin.name, change)
-        for plugin in plugins
-        for change in asked(plugin, lambda it: it.changes(case), notes)
+        for plugin, changes in zip(plugins, offered)
+        for change in changes
         if case.truth is not None or change.sample is not None
     ]
     outcomes = case.outcomes([change for _, change in tried])

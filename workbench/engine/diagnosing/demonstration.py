@@ -42,7 +42,11 @@ def demonstrate(case: OpenCase, finding: Finding) -> Demonstration:
         shown = replace(shown, after=change.sample)
     elif len(change.relabelled):
         witnesses = tuple(_witness(case, reference) for reference in change.relabelled)
-        shown = replace(shown, heading="The suspect references, with their labels", witnesses=witnesses[: 2 * _WITNESSES])
+        shown = replace(
+            shown,
+            heading="The suspect references, with their labels",
+            witnesses=witnesses[: 2 * _WITNESSES],
+        )
     else:
         shown = _with_neighbours(shown, case, change)
     return replace(shown, evidence=_new_evidence(case, change))
