@@ -1,5 +1,6 @@
 """The built-in plugins. They register through an entry point, as outside plugins do."""
 
+from workbench_plugins.classifiers.barycentres import Barycentres
 from workbench_plugins.classifiers.dtw import Dtw
 from workbench_plugins.classifiers.elastic import Elastic
 from workbench_plugins.classifiers.knn import Knn
@@ -9,6 +10,7 @@ from workbench_plugins.classifiers.network.classifier import OwnModel
 from workbench_plugins.classifiers.scikit import ScikitLearn
 from workbench_plugins.classifiers.tangent import Tangent
 from workbench_plugins.classifiers.template import Template
+from workbench_plugins.classifiers.tuned import Tuned
 from workbench_plugins.counterfactuals.data import UnseenStyle, WrongLabel, WrongReference
 from workbench_plugins.counterfactuals.ink import BrokenStroke, ClosedGap, Pose, StrayInk
 from workbench_plugins.counterfactuals.pipeline import Band, Outvoted, Shortlist, ShutOut, Start
@@ -21,6 +23,7 @@ from workbench_plugins.representations.walk import BoundaryWalk
 
 __all__ = [
     "Band",
+    "Barycentres",
     "BettiGate",
     "BoundaryWalk",
     "BrokenStroke",
@@ -45,6 +48,7 @@ __all__ = [
     "StrayInk",
     "Tangent",
     "Template",
+    "Tuned",
     "UnseenStyle",
     "WrongLabel",
     "WrongReference",

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from workbench.algorithms.dtw import dtw_align, dtw_matrix
+    from workbench.algorithms.dtw import dtw_align, dtw_average, dtw_cluster, dtw_matrix, dtw_search
     from workbench.algorithms.topology import betti_numbers
     from workbench.core.dataset import Dataset
     from workbench.core.errors import WorkbenchError
@@ -34,7 +34,10 @@ __all__ = [
     "compare",
     "diagnose",
     "dtw_align",
+    "dtw_average",
+    "dtw_cluster",
     "dtw_matrix",
+    "dtw_search",
     "evaluate",
     "load_dataset",
     "load_pipeline",
@@ -60,6 +63,9 @@ _HOMES = {
     "WorkbenchError": "core.errors",
     "betti_numbers": "algorithms.topology",
     "dtw_align": "algorithms.dtw",
+    "dtw_average": "algorithms.dtw",
+    "dtw_cluster": "algorithms.dtw",
+    "dtw_search": "algorithms.dtw",
     "dtw_matrix": "algorithms.dtw",
 }
 

@@ -1,11 +1,14 @@
 """Dynamic time warping as a classifier."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 
 from workbench.algorithms.dtw import DtwOptions, derivative, warp_distances
+from workbench.algorithms.dtw.averaging import own_distances
+from workbench.algorithms.dtw.tracing import have_paths
 from workbench.algorithms.parallel import chunks
 from workbench.plugin import (
     Alignment,
@@ -26,7 +29,7 @@ _TYPICAL = 500  # series from which the values' centre and spread are taken
 
 
 class Dtw(DtwOptions, NeighbourClassifier):
-    """Nearest references under dynamic time warping."""
+    """Nearest references under dynamic time warping, or another elastic measure."""
 
     name = "dtw"
     takes: ClassVar[FeatureKind] = "series"
@@ -35,7 +38,13 @@ class Dtw(DtwOptions, NeighbourClassifier):
         return DtwModel(self, references)
 
     def compare(self, query: Glyph, reference: Glyph) -> Alignment:
-        return align(query.features, reference.features, self)
+        found = align(query.features, reference.features, self)
+        if self.measure != "soft":
+            return found
+        both = self.prepared(SeriesBatch.of([query.features.values, reference.features.values]))
+        own = own_distances(both, self).mean()
+        note = f"Its cost is the divergence: this less {own:.4g}, the mean of each to itself."
+        return replace(found, note=f"{found.note} {note}".strip())
 
 
 class DtwModel(NeighbourModel):
@@ -45,11 +54,31 @@ class DtwModel(NeighbourModel):
         self.options = settings
         super().__init__(settings, references)
         self.prepared = settings.prepared(self.features)
+        self._own_distances = np.full(len(self.features), np.nan)  # soft-DTW's, once needed
 
     def distances(self, queries: SeriesBatch, candidates: np.ndarray) -> np.ndarray:
-        return warp_distances(
-            self.options.prepared(queries), self.prepared, self.options, candidates
-        )
+        options = self.options
+        ours = options.prepared(queries)
+        distances = warp_distances(ours, self.prepared, options, candidates)
+        if options.measure != "soft":
+            return distances
+        # Soft-DTW can be negative, and favours smooth references. Its divergence does neither.
+        unknown = np.unique(candidates[np.isnan(self._own_distances[candidates])])
+        if len(unknown):
+            theirs = [batch[unknown] for batch in self.prepared]
+            self._own_distances[unknown] = own_distances(theirs, options)
+        own = own_distances(ours, options)[:, None] + self._own_distances[candidates]
+        return np.maximum(distances - own / 2, 0)
+
+    def ruled_out(self, queries: SeriesBatch) -> np.ndarray | None:
+        rules = self.options.rules
+        is_lock_step = self.options.measure == "euclidean" and rules.radius == 0
+        if not (rules.itakura or rules.slope_limit or is_lock_step):
+            return None
+        ours, places = np.unique(queries.lengths, return_inverse=True)
+        theirs, counts = np.unique(self.features.lengths, return_counts=True)
+        joined = ours[:, None] == theirs if is_lock_step else have_paths(ours, theirs, rules)
+        return (~joined @ counts)[places]
 
     def sketch_key(self) -> object:
         return self.options.derivative, self.options.cyclic

@@ -18,10 +18,14 @@ from workbench.plugin import (
 
 _SURE = 1  # standard deviations from a network's usual lead, within which it is as sure as ever
 _FOREIGN = 1.65  # and from a class's usual cost; one member in twenty lies further
+_LEAST_GAP = 1.4  # by which a sample fits its label worse than the other class
+_GREATEST_GAP = 6
 # The least ratios of the cost under a label to that under the other class.
-_LABEL_RATIO = 1.35
+_LABEL_RATIO = 1.2
 _REFERENCE_RATIO = 1.3
 _ODD = 1.8  # times its class's usual cost; a nearer reference is a plain member of a like class
+_FEW = 4  # suspects, which make no style of their own
+_AMONG = 1.5  # so few may lie this many times further from the true class than from each other
 _SUSPECTED = 12  # nearest references
 
 
@@ -36,22 +40,24 @@ class WrongLabel(Counterfactual):
     def observations(self, case: Case) -> Iterator[Observation]:
         assert case.truth is not None
         fit = case.unusualness(case.predicted)
-        if not (fit <= USUAL and case.unusualness(case.truth) > fit + 1):
+        gap = case.unusualness(case.truth) - fit
+        if not (fit <= USUAL and gap >= _LEAST_GAP):
             return
         read = case.classes[case.predicted]
         label = case.classes[case.truth]
         near = case.cost(case.predicted)
         far = case.cost(case.truth)
-        if np.isnan(near):
-            if fit <= _SURE:
-                text = f"Its label may be wrong. It is read as {read} as surely as that class is."
-                yield Observation(text, fit)
+        doubt = 1 + fit - 0.9 * min(gap, _GREATEST_GAP)
+        if np.isnan(near) and fit <= _SURE:
+            yield Observation(
+                f"Its label may be wrong. The model is as sure of {read} as usual.", doubt
+            )
         elif far >= _LABEL_RATIO * near:
             text = (
                 f"Its label may be wrong. It fits {read} at a usual cost, {near:.3g}, "
                 f"while {label} costs {far:.3g}."
             )
-            yield Observation(text, 1 + fit - 3 * min(np.log(far / max(near, 1e-30)), 1.5))
+            yield Observation(text, doubt)
 
 
 class WrongReference(Counterfactual):
@@ -69,13 +75,18 @@ class WrongReference(Counterfactual):
         suspects = nearest.references[nearest.labels == case.predicted]
         if not len(suspects):
             return
-        own = case.costs_of(suspects, case.predicted)
-        other = case.costs_of(suspects, case.truth)
+        own = case.costs_of(suspects, case.predicted, together=True)
+        other = case.costs_of(suspects, case.truth, together=True)
         with np.errstate(divide="ignore", invalid="ignore"):
             ratios = own / other
         is_odd = np.isfinite(own) & (own >= _ODD * case.usual_cost(case.predicted))
         is_wrong = is_odd & (ratios >= _REFERENCE_RATIO)
         if not is_wrong.any():
+            return
+        # Wrong labels lie scattered among the true class. A style of its own keeps together.
+        to_their_own = case.costs_of(suspects[is_wrong], case.predicted, together=False)
+        allowance = _AMONG if len(suspects) <= _FEW else 1
+        if np.median(other[is_wrong]) > allowance * np.median(to_their_own):
             return
         wrong = suspects[is_wrong].tolist()
         names = listed([case.title_of(reference) for reference in wrong], 3)

@@ -1,5 +1,6 @@
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
 
 import workbench as wb
 from tests.driving import (
@@ -29,7 +30,10 @@ def diagnosed(empty_window, digits):
 
 
 def click_row(window, table, row):
-    click(table.grid.viewport(), QPoint(20, table.grid.rowViewportPosition(row) + 5))
+    point = QPoint(20, table.grid.rowViewportPosition(row) + 5)
+    QTest.qWait(20)
+    assert window.childAt(table.grid.viewport().mapTo(window, point)) is table.grid.viewport()
+    click(table.grid.viewport(), point)
     settle(window)
 
 
@@ -80,6 +84,8 @@ def test_a_count_selects_its_samples_and_the_cause_is_a_column(diagnosed):
     click_row(window, window.diagnosis.counts, 0)
     assert window.session.browsing.listing.rows.tolist() == diagnosis.positions_of(kinds[0])
     assert not window.isWindowModified()
+    press(window, Qt.Key.Key_1, CONTROL)
+    assert window.diagnosis.isVisible()
 
 
 def test_a_fix_is_tried_applied_undone_saved_and_reported(diagnosed, tmp_path):
@@ -96,6 +102,7 @@ def test_a_fix_is_tried_applied_undone_saved_and_reported(diagnosed, tmp_path):
     click(window.diagnosis.apply)
     settle(window)
     assert window.session.evaluation.result.spec == before.changed(diagnosis.fixes[0].settings)
+    bench.change({"normalise.size": 20})
     press(window, Qt.Key.Key_Z, CONTROL)
     assert bench.spec == before
     save_as(window, tmp_path / "causes")

@@ -157,6 +157,8 @@ def _binary(symbol: Callable[..., Any], instruction: str) -> None:
 
 absolute = _unary("fabs")
 root = _unary("sqrt")
+exponential = _unary("exp")  # these two are slow on more than one lane
+logarithm = _unary("log")
 _binary(operator.add, "fadd")
 _binary(operator.sub, "fsub")
 _binary(operator.mul, "fmul")
@@ -167,6 +169,12 @@ _binary(operator.truediv, "fdiv")
 def minimum(a: Any, b: Any) -> Any:
     """The smaller of two vectors, lane by lane."""
     return where_less(a, b, a, b)
+
+
+@inlined
+def maximum(a: Any, b: Any) -> Any:
+    """The greater of two vectors, lane by lane."""
+    return where_less(b, a, a, b)
 
 
 @allocating

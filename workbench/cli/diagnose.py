@@ -7,6 +7,7 @@ import typer
 from workbench.cli import common, runs
 from workbench.cli.common import app, complain_of, print_json, print_table, showing_progress
 from workbench.cli.layout import LayoutOptions, with_layout_options
+from workbench.core.wording import listed
 
 if TYPE_CHECKING:
     from workbench.core.causes import Diagnosis
@@ -76,7 +77,8 @@ def _print_fixes(diagnosis: Diagnosis) -> None:
     if diagnosis.fixes:
         table = fix_table(diagnosis.fixes)
         options = [
-            " ".join(f"--set {option}" for option in fix.options) or fix.title
+            " ".join(f"--set {option}" for option in fix.options)
+            or f"{fix.title}: {listed([f'#{position}' for position in fix.excluded], 8)}"
             for fix in diagnosis.fixes
         ]
         rows = [(*row[1:], text) for row, text in zip(table.rows, options)]

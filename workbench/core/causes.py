@@ -98,7 +98,7 @@ class Diagnosis:
     errors: tuple[Misreading, ...]
     ids: np.ndarray  # of the sample at each position
     fixes: tuple[Fix, ...] = ()
-    validation: str = ""  # empty until all the fixes have been tried
+    validation: str = ""  # empty until fixes have been tried
     notes: tuple[str, ...] = ()
     result: Result | None = field(default=None, compare=False)
 

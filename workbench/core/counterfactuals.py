@@ -96,7 +96,10 @@ class Case(ABC):
 
     @abstractmethod
     def unusualness(self, label: int) -> float:
-        """How much worse the sample fits a class than its references do, in standard deviations."""
+        """How much worse the sample fits a class than its references do, in standard deviations.
+
+        It is NaN for a class with too few references to tell.
+        """
 
     @abstractmethod
     def cost(self, label: int) -> float:
@@ -113,8 +116,8 @@ class Case(ABC):
         """Of one class or of all. There are none unless the classifier goes by references."""
 
     @abstractmethod
-    def costs_of(self, references: np.ndarray, label: int) -> np.ndarray:
-        """Each of these references' distance to a class, with all of them left out."""
+    def costs_of(self, references: np.ndarray, label: int, together: bool) -> np.ndarray:
+        """Each of these references' distance to a class, without itself or without them all."""
 
     @abstractmethod
     def title_of(self, reference: int) -> str:

@@ -38,6 +38,8 @@ class Warping:
     stride: int
     band: np.ndarray  # [row, 2]: first and last allowed column
     shift: int  # cyclic: the reference was started at this point
+    matches: np.ndarray | None = None  # the steps that join two points, if some are skipped
+    chances: np.ndarray | None = None  # soft-DTW: that the path goes through each cell
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ class Alignment(Evidence):
     reference: Series
     warpings: tuple[Warping, ...]  # one, or one a channel if they were warped independently
     radius_parameter: str = ""  # the classifier's parameter that dragging the band sets
+    measure: str = "DTW"  # in words
+    note: str = ""
 
 
 @dataclass(frozen=True)

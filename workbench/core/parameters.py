@@ -57,6 +57,15 @@ class Parameters(BaseModel):
             raise WorkbenchError(f"{name} = {first['input']!r}: {first['msg']}") from None
 
     @classmethod
+    def choices_of(cls, name: str) -> tuple[str, ...]:
+        """For a text whose choices are not fixed, because plugins can add to them."""
+        return ()
+
+    def idle(self) -> set[str]:
+        """The parameters that have no effect, given the others. Forms hide them."""
+        return set()
+
+    @classmethod
     @cache
     def declared(cls) -> list[ParameterInfo]:
         """The parameters of this class, in the order of their declaration."""

@@ -174,6 +174,14 @@ class Model(ABC):
         """What to show of why one query was read as it was."""
         return ()
 
+    def compare(self, query: Glyph, reference: Glyph) -> Evidence | Sequence[Evidence]:
+        """In place of its classifier's, where fitting has decided how glyphs are measured."""
+        return ()
+
+    def ruled_out(self, queries: Features) -> np.ndarray | None:
+        """For each query, how many references its constraints leave no distance to."""
+        return None
+
     def neighbours(self, query: Queries, count: int) -> tuple[np.ndarray, np.ndarray] | None:
         """The nearest allowed references and their distances, if such distances decide."""
         return None

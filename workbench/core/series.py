@@ -113,6 +113,24 @@ def one_series(series: Any, what: str = "series") -> np.ndarray:
     return values.astype(np.float64, copy=False)
 
 
+def long_series(series: Any, what: str = "signal") -> np.ndarray:
+    """As `one_series`, but checked, and with the limit for a signal that is only searched."""
+    values = _shaped(series, what)
+    limits.require_within(len(values), limits.SIGNAL_LENGTH, "points in a signal")
+    values = _floats(values, what).astype(np.float64, copy=False)
+    if not -LARGEST_VALUE < values.min() <= values.max() < LARGEST_VALUE:
+        raise not_finite(what)
+    return values
+
+
+def resampled(series: np.ndarray, length: int) -> np.ndarray:
+    """A [time, channel] array at so many evenly spaced times, joined by straight lines."""
+    if len(series) == length:
+        return series
+    times = np.linspace(0, len(series) - 1, length)
+    return np.stack([np.interp(times, np.arange(len(series)), one) for one in series.T], 1)
+
+
 def channel_order(own: Sequence[str], wanted: Sequence[str]) -> list[int] | None:
     """Where each wanted channel is among one's own. None if that is in order, or cannot be told."""
     own, wanted = ([name.casefold() for name in names] for names in (own, wanted))

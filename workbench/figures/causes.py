@@ -48,7 +48,7 @@ def cause_page(shown: Demonstration, options: ViewOptions) -> FigurePage:
     below = [
         replace(one, drag=None, tip=None) if isinstance(one, Figure) else one for one in panels
     ]
-    note = f"Below is the reading after the change. {page.note}".strip()
+    note = f"The second row is the reading after the change. {page.note}".strip()
     return replace(page, title=CAUSE, rows=[above, below], note=note, channels=(), morphs=False)
 
 

@@ -36,7 +36,8 @@ def rivals_page(sides: Sequence[Side], options: ViewOptions) -> FigurePage | Non
             rows = _differences(titles, winner, loser)
         case _:
             return None
-    return FigurePage(BOTH, rows) if rows else None
+    note = f"{sides[1].label} has the cheapest reference, but did not win the vote."
+    return FigurePage(BOTH, rows, note if sides[1].cost < sides[0].cost else "") if rows else None
 
 
 def _alignments(
@@ -78,7 +79,7 @@ def _worst_stretch(losses: np.ndarray) -> slice:
 def _differences(
     titles: Sequence[str], winner: PixelDifference, loser: PixelDifference
 ) -> list[Row]:
-    scale = Scale("signed", -1, 1, "missing … extra ink")
+    scale = Scale("signed", -1, 1, "extra ink")
     gaps = [one.query - one.reference for one in (winner, loser)]
     above: Row = [picture_figure(title, gap, scale) for title, gap in zip(titles, gaps)]
     return [above, _cost_maps(gaps[0] ** 2, gaps[1] ** 2)]

@@ -45,6 +45,7 @@ class Workspace(QSplitter):
         super().__init__(ACROSS, objectName=self.title, childrenCollapsible=False)
         self._session = session
         self._shared = shared
+        self._left_on: QWidget | None = None
         self._slot = column()
         self.slot = holder(self._slot)
 
@@ -61,12 +62,21 @@ class Workspace(QSplitter):
         """Share out this much room in the usual way."""
 
     def _take_analyses(self, tabs: QTabWidget) -> None:
+        if self.isVisible():
+            return
         shared = self._shared
         panes = {"Causes": shared.diagnosis, "Audit": shared.audit, "Compare": shared.compare}
         for title, pane in panes.items():
             if tabs.indexOf(pane) < 0:
                 tabs.addTab(pane, title)
         self._offer_comparison(tabs)
+        if self._left_on is not None:
+            tabs.setCurrentWidget(self._left_on)
+
+    def _remember(self, tabs: QTabWidget) -> None:
+        """The next workspace may take the open tab's pane away."""
+        if self.isVisible():
+            self._left_on = tabs.currentWidget()
 
     def _offer_comparison(self, tabs: QTabWidget) -> None:
         has_two_runs = len(self._session.bench.document.runs) > 1
@@ -98,6 +108,9 @@ class InspectWorkspace(Workspace):
         super().enter()
         self._take_analyses(self.tabs)
 
+    def leave(self) -> None:
+        self._remember(self.tabs)
+
     def reset_layout(self, wide: int, tall: int) -> None:
         side = round(0.33 * wide)
         barcode = round(0.21 * tall)
@@ -125,6 +138,7 @@ class DataWorkspace(Workspace):
         self._session.browsing.watch(True)
 
     def leave(self) -> None:
+        self._remember(self.findings.tabs)
         self._session.browsing.watch(False)
 
     def reset_layout(self, wide: int, tall: int) -> None:

@@ -2,10 +2,13 @@
 
 from dataclasses import replace
 
-from workbench.algorithms.dtw import DtwOptions, dtw_align
+import numpy as np
+
+from workbench.algorithms.dtw import DtwOptions
 from workbench.algorithms.dtw.options import require_same_channels
+from workbench.algorithms.dtw.pair import aligned
 from workbench.core.evidence import Alignment
-from workbench.core.series import Series
+from workbench.core.series import Series, SeriesBatch
 
 
 def align(query: Series, reference: Series, options: DtwOptions) -> Alignment:
@@ -20,9 +23,8 @@ def align(query: Series, reference: Series, options: DtwOptions) -> Alignment:
         Their `values` are [time, channel] arrays with the same number of channels. The outlines
         are drawn only if both have `points`.
     options : workbench.algorithms.dtw.DtwOptions
-        Its fields are the keyword options of `workbench.dtw_matrix`: `radius`, `cost`, `period`,
-        `steps`, `itakura`, `slope_limit`, `derivative`, `weight`, `normalise`, `cyclic` and
-        `independent`. A classifier that inherits from `DtwOptions` can pass itself.
+        Its fields are the keyword options of `workbench.dtw_matrix`, such as `measure` and `radius`.
+        A classifier that inherits from `DtwOptions` can pass itself.
 
     Returns
     -------
@@ -54,13 +56,18 @@ def align(query: Series, reference: Series, options: DtwOptions) -> Alignment:
     require_same_channels(query.values, reference.values)
     channels = tuple(range(query.values.shape[1]))
     groups = [(channel,) for channel in channels] if options.independent else [channels]
-    # `options` may be a classifier, which has other fields too.
-    settings = {name: getattr(options, name) for name in DtwOptions.model_fields}
-    settings["independent"] = False
-    warpings = []
-    for group in groups:
-        result = dtw_align(query.values[:, group], reference.values[:, group], **settings)
-        warpings.append(result.for_display(group))
+    results = aligned(query.values, reference.values, options)
+    warpings = tuple(result.for_display(group) for result, group in zip(results, groups))
     if not query.channels:
         query = replace(query, channels=tuple(f"channel {channel + 1}" for channel in channels))
-    return Alignment(query, reference, tuple(warpings), radius_parameter="radius")
+    note = ""
+    if options.derivative:
+        note = "The series are drawn as the slopes that were matched."
+        query, reference = (_as_slopes(series, options) for series in (query, reference))
+    band = "" if "radius" in options.idle() else "radius"
+    return Alignment(query, reference, warpings, band, options.title, note)
+
+
+def _as_slopes(series: Series, options: DtwOptions) -> Series:
+    batches = options.prepared(SeriesBatch.of(series.values[None]))
+    return replace(series, values=np.hstack([batch.values for batch in batches]))

@@ -172,7 +172,13 @@ class Bench:
             self._failed(str(error))
             self.changed(dragging)
             return
-        self.amend(lambda old: replace(old, spec=spec, protocol=protocol), dragging=dragging)
+        before = self.spec
+
+        def used(old: Document) -> Document:
+            """A step before a fix was applied keeps its own pipeline, for undo to return to."""
+            return replace(old, spec=spec if old.spec == before else old.spec, protocol=protocol)
+
+        self.amend(used, dragging=dragging)
 
     def change(self, settings: Mapping[str, Any], dragging: bool = False) -> None:
         """A representation that the classifier cannot use brings in one that can."""
@@ -181,7 +187,7 @@ class Bench:
         classifiers = registry().of_stage("classifier")
         fitting = [plugin.name for plugin in classifiers if fits(representation, plugin)]
         if spec.classifier["plugin"] not in fitting:
-            spec = spec.changed({"classifier": fitting[0]})
+            spec = spec.changed({"classifier": "dtw" if "dtw" in fitting else fitting[0]})
         self.use(spec, self.protocol, dragging)
 
     def change_protocol(self, **values: Any) -> None:

@@ -3,6 +3,7 @@
 from workbench.engine.diagnosing.case import OpenCase
 from workbench.engine.diagnosing.causes import Verdict, verdict_on, verdict_on_imported
 from workbench.engine.diagnosing.demonstration import demonstrate
+from workbench.engine.diagnosing.survey import measuring_experiment
 from workbench.engine.explaining.explanation import Explanation
 from workbench.figures.causes import cause_page
 from workbench.figures.model import FigurePage
@@ -81,10 +82,10 @@ class Examining:
             return
 
         def work() -> Verdict:
-            case = OpenCase(experiment, explanation.subject)
             if explanation.author:
+                case = OpenCase(measuring_experiment(experiment.dataset), explanation.subject)
                 return verdict_on_imported(case, explanation.predicted)
-            return verdict_on(case)
+            return verdict_on(OpenCase(experiment, explanation.subject))
 
         self._asked = self._question
         self._jobs.start(EXAMINE, work, self._show, lambda problem: self._show(None, problem))

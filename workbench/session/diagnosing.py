@@ -6,7 +6,7 @@ from workbench.core.causes import Diagnosis, Fix
 from workbench.core.dataset import ABSENT
 from workbench.core.document import Document, Run
 from workbench.engine.diagnosing.fixes import with_fixes
-from workbench.engine.diagnosing.survey import diagnose_errors
+from workbench.engine.diagnosing.survey import diagnose_errors, measuring_experiment
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.session import edits
 from workbench.session.bench import Bench
@@ -91,7 +91,8 @@ class Diagnosing:
             self._keep(run, found, by_user=True)
 
         def deliver(part: Diagnosis) -> None:
-            self._jobs.deliver(keep, part)
+            if len(part.fixes) > len(diagnosis.fixes):  # a stop must not cut an earlier list short
+                self._jobs.deliver(keep, part)
 
         self._jobs.start(TRY, lambda: with_fixes(diagnosis, experiment, deliver), keep)
         self._announce()
@@ -125,7 +126,10 @@ class Diagnosing:
         self._evaluation.run()
 
     def _experiment(self) -> Experiment | None:
-        return self._bench.experiment if self.is_current else None
+        result = self._evaluation.result
+        if not (result and self.is_current):
+            return None
+        return self._bench.experiment if result.spec else measuring_experiment(self._bench.dataset)
 
     def _follow(self) -> None:
         run = self._evaluation.shown

@@ -1,22 +1,20 @@
 """The kernel that fills a tile of distances, the references side by side in vector lanes."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from workbench.algorithms.dtw.recurrence import (
-    CIRCULAR,
+from workbench.algorithms.dtw.recurrence import UNTRACED, Pair, Workspace, reset, state_size, sweep
+from workbench.algorithms.dtw.rules import (
+    SHARE,
     SQUARED,
     Rules,
-    Workspace,
     finished,
+    has_band,
     is_plain,
     logistic_weight,
     plain_rules,
-    reset,
     row_span,
-    state_size,
-    sweep,
 )
 from workbench.algorithms.jit import allocating, inlined, kernel
 from workbench.algorithms.lanes import fill, load, scratch, splat, store, where_less, width
@@ -25,7 +23,7 @@ from workbench.algorithms.lanes import fill, load, scratch, splat, store, where_
 FAST = np.empty(0, np.float32)
 EXACT = np.empty(0, np.float64)
 
-REDO = -1.0  # marks a distance that float32 cannot resolve
+REDO = -np.inf  # marks a distance that float32 cannot resolve
 _RESOLVED_SHARE = 2e-3  # of the largest value: the least difference that float32 keeps well
 _LEAST_TOTAL = 1e-30  # smaller sums are near float32's underflow
 
@@ -42,16 +40,16 @@ class Job(NamedTuple):
 
 
 @allocating
-def _centred(
+def centred_values(
     values: np.ndarray, rules: Rules, like: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """The values less their mean, flattened; that mean; and the largest magnitude left.
 
-    Centring lets float32 keep small differences. Angles and float64 are left as they are.
+    Centring lets float32 keep small differences. float64 is left as it is.
     """
     count, channels = values.shape
     centre = np.zeros(channels)
-    if rules.cost != CIRCULAR and width(like) > 1:
+    if rules.centred and width(like) > 1:
         for t in range(count):
             for channel in range(channels):
                 centre[channel] += values[t, channel] / count
@@ -65,7 +63,7 @@ def _centred(
 
 
 @inlined
-def _pack(
+def pack(
     values: np.ndarray, start: int, length: int, shift: int, centre: np.ndarray,
     block: np.ndarray, lane: int,
 ) -> None:  # fmt: skip
@@ -84,7 +82,7 @@ def _pack(
 
 
 @inlined
-def _lay_constraints(
+def lay_constraints(
     n: int,
     lengths: np.ndarray,
     numbers: np.ndarray,
@@ -131,39 +129,38 @@ def _set_from(
 @inlined
 def _resolution(reach: float, n: int, m: int, rules: Rules) -> float:
     """Below this total, rounding the values to float32 could cost a part in 10,000."""
+    if rules.ending == SHARE:  # a count
+        return -1.0
     difference = _RESOLVED_SHARE * reach
     least = difference**2 if rules.cost == SQUARED else difference * np.sqrt(n)
     if rules.weight >= 0:
         least *= logistic_weight(0, n, m, rules)
-    return max(least, _LEAST_TOTAL)
+    return max(least, _LEAST_TOTAL, rules.least * n)
 
 
 @inlined
-def _sweep_block(
-    query: np.ndarray,
-    block: np.ndarray,
-    n: int,
-    m: int,
-    channels: int,
-    rules: Rules,
-    work: Workspace,
-    masked: bool,
-) -> None:
+def sweep_block(pair: Pair, n: int, rules: Rules, rule: Any, work: Workspace, masked: bool) -> None:
     """Sweep all n rows. The common cases get copies of the loop with their constants folded in."""
-    reset(work.state, m, rules)
-    if not is_plain(rules):
-        sweep(query, block, m, channels, rules, 0, n, work, masked=masked, traced=False)
+    query, block, m, channels = pair
+    reset(pair, rules, rule, work)
+    if rule is not None:
+        if channels == 1 and not masked:
+            sweep(Pair(query, block, m, 1), rules, rule, 0, n, work, False, UNTRACED)
+        else:
+            sweep(pair, rules, rule, 0, n, work, masked, UNTRACED)
+    elif not is_plain(rules):
+        sweep(pair, rules, rule, 0, n, work, masked, UNTRACED)
     elif channels == 1 and not masked:
-        sweep(query, block, m, 1, plain_rules(), 0, n, work, masked=False, traced=False)
+        sweep(Pair(query, block, m, 1), plain_rules(), rule, 0, n, work, False, UNTRACED)
     elif channels == 2 and not masked:
-        sweep(query, block, m, 2, plain_rules(), 0, n, work, masked=False, traced=False)
+        sweep(Pair(query, block, m, 2), plain_rules(), rule, 0, n, work, False, UNTRACED)
     else:
-        sweep(query, block, m, channels, plain_rules(), 0, n, work, masked=masked, traced=False)
+        sweep(pair, plain_rules(), rule, 0, n, work, masked, UNTRACED)
 
 
 @kernel
 def fill_tile(
-    job: Job, rules: Rules, top: int, bottom: int, columns: np.ndarray, like: np.ndarray
+    job: Job, rules: Rules, rule: Any, top: int, bottom: int, columns: np.ndarray, like: np.ndarray
 ) -> bool:
     """Fill job.out[top:bottom, columns] at the precision of `like`. True if some are `REDO`."""
     queries, query_offsets, references, offsets, candidates, out = job
@@ -182,7 +179,7 @@ def fill_tile(
                 longest = max(longest, offsets[member + 1] - offsets[member])
 
     base = query_offsets[top]
-    centred, centre, reach = _centred(queries[base : query_offsets[bottom]], rules, like)
+    centred, centre, reach = centred_values(queries[base : query_offsets[bottom]], rules, like)
     block = scratch(like, longest * channels)
     fill(block, longest * channels, 0)
     state = scratch(like, state_size(longest, rules))
@@ -201,7 +198,6 @@ def fill_tile(
     for lane in range(lanes):
         numbers[lane] = lane
 
-    has_band = rules.radius >= 0 or rules.itakura > 0
     redo = False
     laid_n = laid_m = -1  # the lengths that the constraints in `work` are for; -1 if none
     # A group is the queries that have the same references: all of them, or each alone.
@@ -216,7 +212,7 @@ def fill_tile(
             while used < lanes and place < len(columns):
                 member = candidates[0 if shared else group, columns[place]]
                 length = offsets[member + 1] - offsets[member]
-                _pack(references, offsets[member], length, shift, centre, block, used)
+                pack(references, offsets[member], length, shift, centre, block, used)
                 lengths[used] = length
                 targets[used] = columns[place]
                 used += 1
@@ -228,7 +224,7 @@ def fill_tile(
             for lane in range(used, lanes):
                 lengths[lane] = m
             ragged = shortest < m
-            masked = ragged and has_band
+            masked = ragged and has_band(rules)
             if ragged or m != laid_m:
                 laid_n = -1
                 laid_m = -1 if ragged else m
@@ -236,20 +232,23 @@ def fill_tile(
             for q in range(group, bottom if shared else group + 1):
                 n = query_offsets[q + 1] - query_offsets[q]
                 if n != laid_n:
-                    _lay_constraints(n, lengths, numbers, rules, work, passable)
+                    lay_constraints(n, lengths, numbers, rules, work, passable)
                     laid_n = n
                 query = centred[(query_offsets[q] - base) * channels :]
-                _sweep_block(query, block, n, m, channels, rules, work, masked)
+                sweep_block(Pair(query, block, m, channels), n, rules, rule, work, masked)
                 least = _resolution(reach, n, m, rules)
                 for lane in range(used):
                     if not passable[lane]:
                         continue
                     length = lengths[lane]
                     total = np.float64(state[length * lanes + lane])
+                    if rules.open_end:
+                        for j in range(row_span(n - 1, n, length, rules)[0], length):
+                            total = min(total, state[(j + 1) * lanes + lane])
                     distance = finished(total, n, length, rules)
                     # An infinite total is an overflow, unless the slope limit leaves no path.
                     too_steep = 0 < rules.slope_limit * min(n, length) < max(n, length)
-                    resolved = least < total < np.inf or too_steep
+                    resolved = least < abs(total) < np.inf or (too_steep and total == np.inf)
                     if lanes > 1 and not resolved:
                         distance = REDO
                         redo = True

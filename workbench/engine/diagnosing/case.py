@@ -56,13 +56,20 @@ class OpenCase(Case):
         self._aimed: dict[int, Decision] = {}
 
     def unusualness(self, label: int) -> float:
+        return self.rough_unusualness(label) if self.knows_the_usual(label) else np.nan
+
+    def rough_unusualness(self, label: int) -> float:
+        """For a class with few references, by how near any reference lies to any other."""
         return self.unusualness_of(misfits(self._aimed_at(label), label)[0], label)
+
+    def knows_the_usual(self, label: int) -> bool:
+        return self._norm(label, self.fitted).is_of_the_class
 
     def unusualness_of(self, misfit: float, label: int) -> float:
         return self._norm(label, self.fitted).unusualness(misfit)
 
     def usual_cost(self, label: int, settings: Settings | None = None) -> float:
-        if costs_in(self.decision) is None:
+        if costs_in(self.decision) is None or not self.knows_the_usual(label):
             return np.nan
         return float(np.exp(self._norm(label, self.fitted.varied(settings or {})).middle))
 
@@ -95,9 +102,10 @@ class OpenCase(Case):
         places, costs = found or (np.empty(0, np.int64), np.empty(0))
         return Nearest(places, self.fitted.references.labels[places], costs)
 
-    def costs_of(self, references: np.ndarray, label: int) -> np.ndarray:
+    def costs_of(self, references: np.ndarray, label: int, together: bool) -> np.ndarray:
+        model = self.fitted.without(references) if together else self.fitted
         queries = references_as_queries(self.fitted, references, label)
-        costs = costs_in(self.fitted.without(references).decide_ungated(queries))
+        costs = costs_in(model.decide_ungated(queries))
         return np.full(len(references), np.nan) if costs is None else costs[:, label]
 
     def title_of(self, reference: int) -> str:

@@ -28,6 +28,7 @@ _LEAST_GAIN = 0.4  # standard deviations by which a change to the sample must im
 _GREATEST_GAIN = 4
 _CLEAR_MARGIN = 0.3  # a greater one counts for no more
 _CLOSE_CALL = 0.05
+_NO_REFERENCE = "None of the references that it was read with has the label {label}."
 _NOTHING_WORKED = "No cause was found: none of the {count} changes that were tried shows one."
 
 
@@ -64,7 +65,7 @@ def asked[Found](
 def verdict_on(case: OpenCase) -> Verdict:
     label = case.subject.label
     if label and label not in case.classes:
-        return _plain(case, UNSEEN, f"No reference has the label {label}.")
+        return _plain(case, UNSEEN, _NO_REFERENCE.format(label=label))
     notes: list[str] = []
     plugins = counterfactuals_for(case.setup)
     offered = parallel_map(
@@ -92,7 +93,7 @@ def verdict_on_imported(case: OpenCase, predicted: str) -> Verdict:
     """That model cannot be asked again, so only what the pipeline sees in the data is claimed."""
     label = case.subject.label
     if label not in case.classes:
-        return _plain(case, UNSEEN, f"No reference has the label {label}.")
+        return _plain(case, UNSEEN, _NO_REFERENCE.format(label=label))
     notes: list[str] = []
     findings = []
     if case.predicted != UNREAD and case.classes[case.predicted] == predicted:
@@ -126,13 +127,14 @@ def _shown_by(case: OpenCase, kind: str, change: Change, outcome: Outcome) -> Fi
     if outcome.predicted != case.truth:
         return None
     unusualness = case.unusualness_of(outcome.misfit, outcome.predicted)
-    gain = min(case.unusualness(outcome.predicted) - unusualness, _GREATEST_GAIN)
+    gain = min(case.rough_unusualness(outcome.predicted) - unusualness, _GREATEST_GAIN)
     text = f"{change.fault} {change.remedy}, it reads as {case.subject.label}"
     if change.sample is not None or change.features is not None:
         if not (unusualness <= USUAL and gain >= _LEAST_GAIN):
             return None
         has_costs = costs_in(case.decision) is not None
-        text += ", at a usual cost" if has_costs else ", about as surely as usual"
+        if case.knows_the_usual(outcome.predicted):
+            text += ", at a usual cost" if has_costs else ", about as surely as usual"
     doubt = change.doubt + _WEIGHT_OF_THE_FIT * np.nan_to_num(unusualness)
     doubt -= _WEIGHT_OF_THE_GAIN * np.nan_to_num(gain)
     doubt -= _WEIGHT_OF_THE_MARGIN * min(outcome.margin, _CLEAR_MARGIN)
@@ -177,4 +179,6 @@ def _lead_in_words(case: OpenCase) -> str:
     else:
         margin = (theirs - ours) / max(theirs + ours, 1e-30)
         measure = f"{case.classes[case.predicted]} costs {ours:.3g}, and {name} costs {theirs:.3g}"
+    if margin < 0:
+        return f"It won by the vote: {measure}."
     return f"{'A close call' if margin < _CLOSE_CALL else 'A clear lead'}: {measure}."

@@ -41,13 +41,15 @@ def demonstrate(case: OpenCase, finding: Finding) -> Demonstration:
     if change.sample is not None:
         shown = replace(shown, after=change.sample)
     elif len(change.relabelled):
-        witnesses = tuple(_witness(case, reference) for reference in change.relabelled)
+        witnesses = tuple(
+            _witness(case, one, f" {case.title_of(one)}") for one in change.relabelled
+        )
         shown = replace(
             shown,
             heading="The suspect references, with their labels",
             witnesses=witnesses[: 2 * _WITNESSES],
         )
-    else:
+    elif change.features is None:
         shown = _with_neighbours(shown, case, change)
     return replace(shown, evidence=_new_evidence(case, change))
 
@@ -81,6 +83,6 @@ def _new_evidence(case: OpenCase, change: Change) -> Evidence | None:
     decision = model.decide(query)
     if decision.nearest[0] >= 0:
         reference = Subject.of(case.experiment.dataset, model.members[decision.nearest[0]])
-        return compare(model.stages, glyph, reference)[0]
+        return compare(model.stages, glyph, reference, model.model)[0]
     question = Question(glyph, query, int(decision.predicted[0]), case.predicted)
     return next(iter(model.model.explain(question)), None)

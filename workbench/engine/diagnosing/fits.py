@@ -24,6 +24,7 @@ class Norm(NamedTuple):
 
     middle: float
     spread: float
+    is_of_the_class: bool  # otherwise it has too few, and those of all classes stand in
 
     def unusualness(self, misfit: float) -> float:
         return float(np.maximum((misfit - self.middle) / self.spread, _MOST_USUAL))
@@ -53,12 +54,13 @@ def norm_of(fitted: Fitted, label: int, groups: np.ndarray | None) -> Norm:
     if label not in fitted.norms:
         members = np.flatnonzero(fitted.references.labels == label)
         found = _misfits_of(fitted, members[evenly_spread(len(members), _SAMPLED)], label, groups)
-        if len(found) < _ENOUGH:
+        is_of_the_class = len(found) >= _ENOUGH
+        if not is_of_the_class:
             found = _least_misfits(fitted)
         middle, high = np.percentile(found, [50, _HIGH_PERCENTILE]) if len(found) else [np.nan] * 2
         spread = max((high - middle) / _DEVIATIONS_TO_IT, _LEAST_SPREAD)
         spread *= 1 + _ALLOWANCE / max(len(found), _ENOUGH)
-        fitted.norms[label] = (float(middle), float(spread))
+        fitted.norms[label] = (float(middle), float(spread), is_of_the_class)
     return Norm(*fitted.norms[label])
 
 

@@ -36,7 +36,8 @@ def with_fixes(
 
     def attempt(proposal: Proposal, kinds: tuple[str, ...]) -> None:
         search.attempt(proposal, kinds)
-        on_partial(replace(diagnosis, fixes=search.ranked(), validation=""))
+        so_far = f"{search.description} Not every change has been tried."
+        on_partial(replace(diagnosis, fixes=search.ranked(len(proposals)), validation=so_far))
 
     for proposal, kinds in proposals:
         attempt(proposal, kinds)
@@ -93,6 +94,8 @@ class _Search:
         self._fixes: list[Fix] = []
         self._count = 0
         self._base = self._trial(Proposal({}), "Reading the validation samples")
+        if not self._base.correct.any():
+            raise WorkbenchError("There are too few references to hold some out.")
         self.description = validation.description(int(np.sum(~self._base.correct)))
 
     def _trial(self, proposal: Proposal, what: str) -> Trial:
@@ -120,7 +123,8 @@ class _Search:
         )
         self._fixes.append(fix)
 
-    def ranked(self) -> tuple[Fix, ...]:
+    def ranked(self, planned: int = 0) -> tuple[Fix, ...]:
         """The best of many looks better than it is, so each p is multiplied by their number."""
         order = sorted(self._fixes, key=lambda fix: (-fix.gain, len(fix.settings), fix.broke))
-        return tuple(replace(fix, p_value=min(1.0, fix.p_value * len(order))) for fix in order)
+        count = max(planned, len(order))
+        return tuple(replace(fix, p_value=min(1.0, fix.p_value * count)) for fix in order)

@@ -1,9 +1,12 @@
 """The causes of all of a run's errors."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from workbench.algorithms.parallel import parallel_map
 from workbench.core.causes import UNKNOWN, Cause, Diagnosis, Misreading
+from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError, describe
 from workbench.core.progress import portion
 from workbench.core.result import Result
@@ -17,13 +20,18 @@ from workbench.kinds import kind_named
 
 
 def experiment_behind(result: Result) -> Experiment:
-    """That which gave a result. Imported predictions get the default pipeline, to measure with."""
+    """That which gave a result."""
     if not isinstance(result, Result) or result.dataset is None:
         raise WorkbenchError("This takes a result of wb.evaluate")
     if result.spec is None:
-        spec = read_spec(kind_named(result.dataset.kind).default_preset)
-        return Experiment(result.dataset, spec, Protocol())
+        return measuring_experiment(result.dataset)
     return Experiment(result.dataset, result.spec, result.protocol)
+
+
+@lru_cache(maxsize=1)
+def measuring_experiment(dataset: Dataset) -> Experiment:
+    """The errors of imported predictions are examined by the default pipeline."""
+    return Experiment(dataset, read_spec(kind_named(dataset.kind).default_preset), Protocol())
 
 
 def diagnose_errors(result: Result, experiment: Experiment) -> Diagnosis:

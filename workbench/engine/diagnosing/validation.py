@@ -17,7 +17,7 @@ from workbench.engine.recognition.fitted import Fitted
 _ENOUGH = 12_000  # validation samples
 _CONTRADICTED = 0.13  # the margin by which another class must win: about 1.3 times in cost
 _NO_TEST_PART = (
-    " The run tests every sample in turn, and only one fold could be kept out of these trials. "
+    " The run is cross-validated, and only one fold could be kept out of these trials. "
     "So its accuracy after a fix is a little too high."
 )
 
@@ -67,20 +67,29 @@ class Validation:
         folds = np.unique(fold_of).tolist()
         correct = np.zeros(len(self.samples), bool)
         seconds = 0.0
-        excluded: set[int] = set()
+        excluded = self._always_contradicted(folds) if proposal.prunes else np.empty(0, np.int64)
         for done, fold in enumerate(folds):
             with portion(done, done + 1, len(folds)):
                 model = experiment.model(fold)
-                if proposal.prunes:
-                    contradicted = _contradicted(model)
-                    excluded.update(model.members[contradicted].tolist())
-                    model = model.without(contradicted)
+                if len(excluded):
+                    model = model.without(np.flatnonzero(np.isin(model.members, excluded)))
                 samples = self.samples[fold_of == fold]
                 started = time.perf_counter()
                 readings, _ = model.read(experiment.encoded, samples)
                 seconds += time.perf_counter() - started
             correct[fold_of == fold] = readings["predicted"] == base.dataset.labels[samples]
-        return Trial(correct, seconds, tuple(sorted(excluded)))
+        return Trial(correct, seconds, tuple(excluded.tolist()))
+
+    def _always_contradicted(self, folds: list[int]) -> np.ndarray:
+        """The positions of those that are contradicted in each fold that has them as references."""
+        accused = np.zeros(len(self.base.dataset), bool)
+        cleared = accused.copy()
+        for fold in folds:
+            model = self.base.model(fold)
+            is_contradicted = _contradicted(model)
+            accused[model.members[is_contradicted]] = True
+            cleared[model.members[~is_contradicted]] = True
+        return np.flatnonzero(accused & ~cleared)
 
 
 def _unseen_in(experiment: Experiment) -> tuple[np.ndarray, str]:
@@ -98,7 +107,7 @@ def _unseen_in(experiment: Experiment) -> tuple[np.ndarray, str]:
 
 
 def _contradicted(model: Fitted) -> np.ndarray:
-    """The references that the others clearly read as another class."""
+    """A mask of the references that the others clearly read as another class."""
     labels = model.references.labels
     everyone = np.arange(len(labels))
 
@@ -109,4 +118,4 @@ def _contradicted(model: Fitted) -> np.ndarray:
 
     judged = parallel_map(judge, chunks(len(labels), 128), "Checking the references")
     has_company = np.bincount(labels)[labels] > 1  # a class's only reference is always contradicted
-    return np.flatnonzero(np.concatenate(judged) & has_company)
+    return np.concatenate(judged) & has_company

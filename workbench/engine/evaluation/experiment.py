@@ -197,10 +197,13 @@ class Experiment:
         notes = [*dataset.notes, *split.notes]
         failures: Failures = {}
         done = 0
+        ruled_out = pairs = 0
         for fold in np.unique(split.fold_of[tested]).tolist():
             samples = tested[split.fold_of[tested] == fold]
             model = self.model(fold)
             notes += model.notes
+            ruled_out += model.ruled_out(self.encoded, samples)
+            pairs += len(samples) * len(model.members)
             for part in chunks(len(samples), _BATCH):
                 batch = samples[part]
                 with portion(done, done + len(batch), len(tested)):
@@ -215,6 +218,11 @@ class Experiment:
         nothing_read = (result.readings["predicted"] == UNREAD).all()
         if nothing_read and NO_PATH not in failures.values():
             raise WorkbenchError(f"No sample could be read: {next(iter(failures.values()))}")
+        if ruled_out:
+            notes.append(
+                f"The constraints leave no path for {ruled_out:,} of {pairs:,} pairs of a sample and "
+                "a reference, whose lengths differ too much. Those references had no vote."
+            )
         result = replace(
             result,
             readings=result.readings[result.readings["index"].argsort()],

@@ -12,8 +12,9 @@ from workbench.core.decision import UNREAD, Decision
 from workbench.core.errors import WorkbenchError
 from workbench.core.evidence import Barcode, Evidence, PixelDifference, Projection, Votes
 from workbench.core.page import UNKNOWN
-from workbench.core.plugin import Glyph, Queries, Question, batch_of
+from workbench.core.plugin import Glyph, Model, Queries, Question, batch_of
 from workbench.core.series import Series
+from workbench.core.wording import counted
 from workbench.engine.evaluation.experiment import Experiment
 from workbench.engine.explaining.neighbours import NOT_DECIDING, Neighbours, nearest_of_class
 from workbench.engine.explaining.subject import Subject
@@ -94,30 +95,31 @@ def explain(
     found = Explanation(subject, glyph, steps, fitted.references.classes, decision, tuple(notes))
     if not found.predicted:
         reference = reference or Subject.of(dataset, fitted.members[0])
-        evidence = compare(stages, glyph, reference)
+        evidence = compare(stages, glyph, reference, fitted.model)
         return replace(found, notes=(*notes, NO_PATH), reference=reference, evidence=evidence)
     found = _with_rivals(found, dataset, fitted, query)
     own = _evidence_of_the_model(found, dataset, fitted, query)
     if reference is not None:
-        evidence = (*compare(stages, glyph, reference), *own)
+        evidence = (*compare(stages, glyph, reference, fitted.model), *own)
         return replace(found, reference=reference, evidence=evidence)
     nearest = found.neighbours[0]
     if len(nearest.indices):
         reference = Subject.of(dataset, nearest.indices[0])
-        pair = compare(stages, glyph, reference)
+        pair = compare(stages, glyph, reference, fitted.model)
         own = (*own, *pair) if nearest.standing in NOT_DECIDING else (*pair, *own)
-        found = replace(found, sides=_sides(found, dataset, stages, pair[0]))
+        found = replace(found, sides=_sides(found, dataset, fitted, pair[0]))
     deciding_first = sorted(own, key=lambda shown: shown.illustrates)
     return replace(found, reference=reference, evidence=tuple(deciding_first))
 
 
 def _sides(
-    found: Explanation, dataset: Dataset, stages: Stages, winners: Evidence
+    found: Explanation, dataset: Dataset, fitted: Fitted, winners: Evidence
 ) -> tuple[Side, ...]:
     deciding = [some for some in found.neighbours if some.standing not in NOT_DECIDING]
     if len(deciding) < 2 or not len(deciding[1].indices) or winners.illustrates:
         return ()
-    rivals = compare(stages, found.glyph, Subject.of(dataset, deciding[1].indices[0]))[0]
+    nearest = Subject.of(dataset, deciding[1].indices[0])
+    rivals = compare(fitted.stages, found.glyph, nearest, fitted.model)[0]
     return tuple(
         Side(some.role, some.label, float(some.costs[0]), evidence)
         for some, evidence in zip(deciding, (winners, rivals))
@@ -181,10 +183,12 @@ def _evidence_of_the_model(
     return tuple(evidence)
 
 
-def compare(stages: Stages, query: Glyph, reference: Subject) -> tuple[Evidence, ...]:
+def compare(
+    stages: Stages, query: Glyph, reference: Subject, model: Model | None = None
+) -> tuple[Evidence, ...]:
     """The classifier's own comparison of two glyphs, or failing that a plain one."""
     other, _ = stages.glyph(reference.sample)
-    evidence = stages.classifier.compare(query, other)
+    evidence = (model and model.compare(query, other)) or stages.classifier.compare(query, other)
     if isinstance(evidence, Evidence):
         return (evidence,)
     if evidence:
@@ -231,6 +235,9 @@ def query_of(
     notes = list(fitted.notes)
     if subject.overruled:
         notes.insert(0, _NOT_OF_THE_ALPHABET if subject.overruled == UNKNOWN else _A_SIGN)
+    ruled_out = fitted.model.ruled_out(query.features)
+    if ruled_out is not None and ruled_out[0]:
+        notes.append(f"The constraints leave no path to {counted(ruled_out[0], 'reference')}.")
     if query.itself[0] >= 0:
         notes.append(_IS_A_REFERENCE)
     if gate and fitted.gate_table and signatures is not None:

@@ -11,6 +11,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from workbench.algorithms.dtw.measures import MEASURES
 from workbench.core.errors import WorkbenchError, describe
 from workbench.core.fingerprints import USER_MODULES, code_version
 from workbench.core.folders import home_folder
@@ -25,10 +26,13 @@ class Registry:
     failures: dict[str, str] = field(default_factory=dict)
 
     def add(self, source: Any) -> None:
-        """Register a plugin class, or every named plugin class in a module."""
+        """Register a plugin class, or every named plugin class in a module.
+
+        A measure has made itself known already, by its decorator.
+        """
         offered = vars(source).values() if isinstance(source, ModuleType) else [source]
         found = [item for item in offered if _is_named_plugin(item)]
-        if not found:
+        if not found and not any(item is one.rule for one in MEASURES.values() for item in offered):
             raise WorkbenchError("It defines no plugin class with a `name`")
         for plugin in found:
             _require_complete(plugin)

@@ -12,7 +12,7 @@ from workbench.algorithms.parallel import chunks, parallel_map
 from workbench.core.dataset import ABSENT, Dataset
 from workbench.core.decision import UNREAD, Decision
 from workbench.core.errors import WorkbenchError, describe
-from workbench.core.plugin import Arrays, Features, Queries, References
+from workbench.core.plugin import Arrays, Features, Model, Queries, References
 from workbench.core.result import blank_readings, readings_of
 from workbench.core.samples import SampleList, SampleStore
 from workbench.engine import cache
@@ -87,7 +87,9 @@ class Fitted:
             self.class_of = np.arange(len(dataset.classes))
         self.meaning = ""  # of its scores, once it has given any
         self.embeddings: dict[int, np.ndarray] = {}  # of the references of a class, once needed
-        self.norms: dict[int, tuple[float, float]] = {}  # the same, for how they fit their class
+        self.norms: dict[
+            int, tuple[float, float, bool]
+        ] = {}  # the same, for how they fit their class
         self._variants: cache.Latest[Fitted] = cache.Latest(_VARIANTS_KEPT)
         self.references = self._references(dataset, encoded, training)
         self.gate_table = None
@@ -222,6 +224,13 @@ class Fitted:
             raise WorkbenchError(f"Scores must have shape {queries.allowed.shape}, not {shape}")
         self.meaning = scores.meaning
         return Decision(scores, queries.allowed)
+
+    def ruled_out(self, encoded: Encoded, samples: np.ndarray) -> int:
+        """How many pairs of one of these samples and a reference can have no distance."""
+        if type(self.model).ruled_out is Model.ruled_out:  # so that no features are gathered
+            return 0
+        counts = self.model.ruled_out(encoded.features.of(encoded.survivors(samples)))
+        return 0 if counts is None else int(counts.sum())
 
     def readings(self, decision: Decision) -> np.ndarray:
         """In the data set's own numbers, without index and truth."""

@@ -14,7 +14,7 @@ from workbench.gui.views.table import TableView
 from workbench.gui.views.widgets import button, column, holder, plain_label, row, say
 from workbench.session.state import Session
 
-_ABOUT_FIXES = "Fixes are tried on a part of the references, and never on a test part."
+_ABOUT_FIXES = "The causes suggest changes, which are measured on held-out references."
 _MOST_COUNTS = 8  # in sight at once
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QValidator
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -17,6 +18,7 @@ from PySide6.QtWidgets import (
 from workbench.core.parameters import ParameterInfo, Parameters
 from workbench.gui.views.widgets import tooltip
 
+_NONE = "none"
 _UNBOUNDED = 1e9  # a spin box needs a range, even where its parameter has none
 _NARROW_RANGE = 2  # a range up to this wide gets finer steps
 
@@ -35,14 +37,14 @@ class _NumberBox(QDoubleSpinBox):
         super().__init__(keyboardTracking=False)
         self._whole = info.kind == "integer"
         self._optional = info.optional
-        self._low = -_UNBOUNDED if info.low is None else info.low
-        high = _UNBOUNDED if info.high is None else info.high
+        self._low = -_UNBOUNDED if info.low is None else max(info.low, -_UNBOUNDED)
+        high = _UNBOUNDED if info.high is None else min(info.high, _UNBOUNDED)
         step = _step_of(self._whole, high - self._low)
         self.setDecimals(0 if self._whole else 6)
         self.setSingleStep(step)
         if info.optional:
             self.setRange(self._low - step, high)
-            self.setSpecialValueText("none")
+            self.setSpecialValueText(_NONE)
         else:
             self.setRange(self._low, high)
         self.setMinimumWidth(60)
@@ -50,6 +52,17 @@ class _NumberBox(QDoubleSpinBox):
 
     def textFromValue(self, value: float) -> str:
         return self.locale().toString(value, "g", 10).replace(self.locale().groupSeparator(), "")
+
+    def validate(self, text: str, position: int) -> Any:
+        """An optional number can be typed as none, or be deleted."""
+        if self._optional and _NONE.startswith(text.strip().lower()):
+            return QValidator.State.Acceptable, text, position
+        return super().validate(text, position)
+
+    def valueFromText(self, text: str) -> float:
+        if self._optional and _NONE.startswith(text.strip().lower()):
+            return self.minimum()
+        return super().valueFromText(text)
 
     def wheelEvent(self, event: Any) -> None:
         """Scrolling the pane past a box must not change it."""
@@ -111,9 +124,11 @@ class Form(QWidget):
         kind = None if values is None else type(values)
         if kind is not self._kind:
             self._rebuild(kind)
+        idle = values.idle() if values else set()
         for name, setter in self._setters.items():
             with QSignalBlocker(self.editors[name]):
                 setter(getattr(values, name))
+            self._grid.setRowVisible(self.editors[name], name not in idle)
 
     def _rebuild(self, kind: type[Parameters] | None) -> None:
         self._kind = kind
@@ -145,6 +160,11 @@ class Form(QWidget):
         def emit(value: object) -> None:
             self.edited.emit(info.name, value)
 
+        kind = self._kind
+        if kind and kind.choices_of(info.name):
+            names = Choice()
+            names.textActivated.connect(emit)
+            return names, lambda value: names.offer(kind.choices_of(info.name), value)
         if info.choices:
             choices: list[str | None] = list(info.choices)
             if info.optional:

@@ -204,6 +204,7 @@ class TableView(QWidget):
     def fit_the_rows(self, most: int) -> None:
         """Take just the height that up to so many rows need."""
         rows = min(len(self.table.rows), most) * self.grid.verticalHeader().defaultSectionSize()
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setFixedHeight(rows + self.grid.horizontalHeader().sizeHint().height() + 4)
 
     def stretch_first_column(self) -> None:
