@@ -67,7 +67,7 @@ def _transformed(batch: SeriesBatch, order: int) -> SeriesBatch:
 
 def _candidates(batch: SeriesBatch) -> list[Candidate]:
     """Each parameter is a multiple of the spread of the values that it is used on."""
-    band = {"window": _WINDOW} if batch.lengths.mean() > _LONGEST_UNBANDED else {}
+    band: dict[str, Any] = {"window": _WINDOW} if batch.lengths.mean() > _LONGEST_UNBANDED else {}
     found = []
     for order in range(len(_TRANSFORMS)):
         spread = float(_transformed(batch, order).values.std(0).mean()) or 1.0

@@ -34,18 +34,15 @@ def align(
 ) -> None:
     """Compare two glyphs or series, and save the views. It needs no display."""
     from workbench.core.layout import Layout
-    from workbench.engine.explaining.pairs import compare_pair, pair_of
+    from workbench.engine.explaining.pairs import pair_of
     from workbench.figures.actions import Cursor
-    from workbench.figures.model import ViewOptions
-    from workbench.figures.pages import evidence_pages
-    from workbench.gui.api import save_page
+    from workbench.gui.api import pair_page, save_page
 
     common.require_new(out, (".svg", ".pdf", ".png", ".csv", ".npz"), a, b)
     draw_offscreen()
     with showing_progress():
         pair = pair_of(a, b, Layout.checked(layout, "align"))
-        evidence = compare_pair(pair, pipeline, parsed(settings))
-        page = evidence_pages(evidence, ViewOptions())[0]
+        page = pair_page(pair, (a, b), pipeline, parsed(settings))
         if out:
             save_page(page, out)
     complain_of(pair.notes)

@@ -10,6 +10,7 @@ from workbench.core.causes import Diagnosis
 from workbench.core.dataset import Dataset
 from workbench.core.findings import Audit, Sweep
 from workbench.core.page import LabelledBox, Lattice, Mark, ScanSettings
+from workbench.core.pairs import SeriesPair
 from workbench.core.result import Result
 from workbench.core.spec import PipelineSpec, Protocol
 
@@ -94,6 +95,7 @@ class View:
     run: int | None = None
     compared: tuple[int, int] | None = None
     condition: str = ""  # of the filter
+    pair: SeriesPair | None = None  # of the Align workspace, unless that has its example
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,6 +11,7 @@ SHEET_CELLS = 100_000_000  # of one sheet of a workbook
 SERIES_LENGTH = 100_000
 SIGNAL_LENGTH = 20_000_000  # of one that is only searched
 PATTERN_LENGTH = 5_000
+EXPECTED_CELLS = 4_000_000  # of a soft alignment that the window draws
 LINKED_SERIES = 20_000
 MATRIX_CELLS = 500_000_000
 ARCHIVE_FILES = 1_000_000

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 
 @dataclass(frozen=True)
 class Cursor:
@@ -42,6 +44,35 @@ class CompareWith:
     index: int
 
 
+@dataclass(frozen=True, eq=False)
+class Reshape:
+    """New values for one of the Align workspace's two series."""
+
+    side: int
+    values: np.ndarray
+    channels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Zoom:
+    """The stretch of time to show, as shares of the whole."""
+
+    start: float
+    stop: float
+
+
+@dataclass(frozen=True)
+class SelectStretch:
+    start: int
+    stop: int
+
+
+@dataclass(frozen=True)
+class OpenPair:
+    first: int
+    second: int
+
+
 @dataclass(frozen=True)
 class SetView:
     """New values for the barcode's ViewOptions."""
@@ -63,4 +94,8 @@ Action = (
     | SelectChange
     | SelectSample
     | CompareWith
+    | Reshape
+    | Zoom
+    | SelectStretch
+    | OpenPair
 )

@@ -1,5 +1,6 @@
 """The linked views of one DTW alignment."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from workbench.core.evidence import Alignment, Table
 from workbench.core.series import Series
 from workbench.figures.actions import Cursor, SetParameter
+from workbench.figures.bands import band_edges, path_layers, radius_at
 from workbench.figures.model import (
     Dots,
     Figure,
@@ -19,7 +21,6 @@ from workbench.figures.model import (
     arrows,
     bounds_of,
     cell_at,
-    grid_bounds,
     nearest_point,
     strokes,
     xy,
@@ -27,7 +28,7 @@ from workbench.figures.model import (
 
 _LINKS = 70  # lines between matched points; more would merge into a grey area
 _MOST_OBLONG = 4  # with square cells, a longer matrix would be a mere strip
-_CURVE_POINTS = 2000  # about two for each pixel of a wide plot
+_BORDER = 0.015  # of a matrix's side, so that a path along its edge shows whole
 _SHADES = 12  # of cost, along an outline
 _COST_STRETCHES = 64  # costs are averaged over one of so many equal stretches of an outline
 _DIRECTION_ARROWS = 16
@@ -50,7 +51,11 @@ def alignment_page(evidence: Alignment, options: ViewOptions) -> FigurePage:
     elif len(view.path):
         rows[0].append(replace(view.costs(), weight=0.5))
     note = "" if len(view.path) else "No path: the constraints leave no way from corner to corner."
-    return FigurePage("Alignment", rows, note, evidence.query.channels, view.path, view.readout)
+    note = f"{note} {evidence.note}".strip()
+    total = sum(warping.distance for warping in evidence.warpings)
+    caption = f"{total:.4g} by {evidence.measure}"
+    channels = evidence.query.channels
+    return FigurePage("Alignment", rows, note, channels, view.path, view.readout, caption=caption)
 
 
 class AlignmentViews:
@@ -66,10 +71,11 @@ class AlignmentViews:
         self.warped = options.warped
         self.channel = min(options.channel, self.query.values.shape[1] - 1)
         self.warping = next(w for w in evidence.warpings if self.channel in w.channels)
-        self.reference = _started_at(evidence.reference, self.warping.shift)
+        self.reference = started_at(evidence.reference, self.warping.shift)
         self.path = self.warping.path
         self.shape = (len(self.query.values), len(self.reference.values))
         self.linked_steps = slice(None, None, max(1, round(len(self.path) / _LINKS)))
+        self.matches = self.path if self.warping.matches is None else self.warping.matches
 
     @property
     def has_outlines(self) -> bool:
@@ -96,6 +102,8 @@ class AlignmentViews:
     def readout(self, cursor: Cursor) -> str:
         total = sum(warping.distance for warping in self.evidence.warpings)
         text = f"Distance {total:.4g}"
+        if not self.evidence.measure.startswith("DTW"):
+            text += f" by {self.evidence.measure}"
         if len(self.evidence.warpings) > 1:
             text += f" ({self.warping.distance:.4g} from this channel)"
         cell = self.cell(cursor)
@@ -128,41 +136,44 @@ class AlignmentViews:
             cell = self.cell(cursor)
             return _marked(np.array([ours[cell[0]], theirs[cell[1]]])) if cell else []
 
-        i, j = self.path[self.linked_steps].T
+        i, j = self.matches[self.linked_steps].T
         links = Lines(strokes(ours[i], theirs[j]), "link", 1)
         return Figure(title, [links, *layers], bounds, hover=hover, marks=marks)
 
     def outlines(self) -> Figure:
         """The two glyphs side by side."""
-        ours = _places(self.query)
-        theirs = _places(self.reference)
+        ours = places_of(self.query)
+        theirs = places_of(self.reference)
         gap = 0.25 * np.ptp(ours, axis=0).max()
         offset = ours[:, 0].max() - theirs[:, 0].min() + gap + 1
         theirs = theirs + np.array([offset, 0])
         layers = [
-            *_outline(self.query, ours, "query", 0),
-            *_outline(self.reference, theirs, "reference", offset),
+            *outline_layers(self.query, ours, "query", 0),
+            *outline_layers(self.reference, theirs, "reference", offset),
         ]
         figure = self.linked("Outlines", ours, theirs, layers)
         return replace(figure, square=True, downward=True, legend=LEGEND, weight=0.75)
 
     def series(self) -> Figure:
-        """The chosen channel of both series, the reference moved to lie below the query."""
+        """The chosen channel of both series, the reference below the query on an axis of its own."""
         name = self.query.channels[self.channel]
         ours = self.query.values[:, self.channel].astype(np.float64)
         theirs = self.reference.values[:, self.channel].astype(np.float64)
         if self.warped and len(self.path):
             return self.warped_series(name, ours[self.path[:, 0]], theirs[self.path[:, 1]])
         gap = 0.15 * (np.ptp(ours) or 1)
-        needed = theirs.max() - ours.min() + gap
-        drop = float(f"{needed:.2g}")  # rounded, because the title states it
+        drop = theirs.max() - ours.min() + gap
         upper = xy(np.arange(len(ours)), ours)
         lower = xy(np.arange(len(theirs)), theirs - drop)
-        layers: list[Layer] = [_curve(upper, "query"), _curve(lower, "reference")]
-        lowered = f"{'lowered' if drop >= 0 else 'raised'} by {abs(drop):g}"
-        figure = self.linked(f"Series, the reference {lowered}", upper, lower, layers)
+        layers: list[Layer] = [
+            _curve(upper, "query"),
+            replace(_curve(lower, "reference"), name=""),
+            Lines(xy(np.arange(len(theirs)), theirs), "none", name="reference"),
+        ]
+        figure = self.linked("Series", upper, lower, layers)
+        ticks = [*_true_ticks(ours, 0), *_true_ticks(theirs, drop)]
         legend = LEGEND if self.query.points is None else ()
-        return replace(figure, x_label="point", y_label=name, legend=legend)
+        return replace(figure, x_label="point", y_label=name, y_marks=ticks, legend=legend)
 
     def warped_series(self, name: str, ours: np.ndarray, theirs: np.ndarray) -> Figure:
         """Both series against the steps of the path, one over the other."""
@@ -202,16 +213,23 @@ class AlignmentViews:
         warping = self.warping
         n, m = self.shape
         values = warping.cost_matrix if summed else warping.distance_matrix
-        highest = float(values[np.isfinite(values)].max(initial=0)) or 1
-        scale = Scale("heat", 0, highest, "summed cost" if summed else "local cost")
+        title = "Cost matrix and path" if summed else "Distance matrix"
+        label = "summed cost" if summed else "local cost"
+        if warping.chances is not None and not summed:
+            values = warping.chances
+            title = "Expected alignment"
+            label = "chance"
+        finite = values[np.isfinite(values)]
+        scale = Scale(
+            "heat", float(finite.min(initial=0)), float(finite.max(initial=0)) or 1, label
+        )
         middle = (warping.stride - 1) / 2
         layers: list[Layer] = [
             Picture(values, scale, (middle, middle), warping.stride, name="values"),
-            Lines(self.band_edges(), "band", 1.5),
+            Lines(band_edges(warping.band, range(n), range(m), warping.stride), "band", 1),
         ]
         if summed:
-            path = self.path[:: max(1, len(self.path) // _CURVE_POINTS), ::-1]
-            layers.append(Lines(path.astype(np.float64), "path", 2, name="path"))
+            layers += path_layers(self.path)
 
         def marks(cursor: Cursor) -> list[Layer]:
             cell = self.cell(cursor)
@@ -222,9 +240,7 @@ class AlignmentViews:
             return [Lines(cross, "cursor", 1), Dots(xy(j, i), "cursor")]
 
         def drag(x: float, y: float) -> SetParameter:
-            # How far the pointer is outside a band of radius 0.
-            beyond = max(y - x - max(0, n - m), x - y - max(0, m - n))
-            radius = min(max(round(beyond - 0.5), 0), max(n, m))
+            radius = radius_at(x, y, n, m)
             return SetParameter(f"classifier.{self.evidence.radius_parameter}", radius)
 
         def tip(_x: float, _y: float) -> str:
@@ -232,9 +248,9 @@ class AlignmentViews:
 
         draggable = bool(self.evidence.radius_parameter)
         return Figure(
-            "Cost matrix and path" if summed else "Distance matrix",
+            title,
             layers,
-            grid_bounds(n, m),
+            bounds_of(xy([-0.5, m - 0.5], [-0.5, n - 0.5]), _BORDER),
             x_label="reference point",
             y_label="query point",
             square=max(n, m) <= _MOST_OBLONG * min(n, m),
@@ -245,14 +261,6 @@ class AlignmentViews:
             drag=drag if draggable else None,
             tip=tip if draggable else None,
         )
-
-    def band_edges(self) -> np.ndarray:
-        """The closed outline of the allowed cells: down the left edge and up the right."""
-        rows = np.arange(0, self.shape[0], self.warping.stride)
-        heights = np.stack([rows - 0.5, rows + self.warping.stride - 0.5], 1).ravel()
-        first, last = self.warping.band[rows].repeat(2, axis=0).T
-        edge = np.concatenate([xy(first - 0.5, heights), xy(last + 0.5, heights)[::-1]])
-        return np.concatenate([edge, edge[:1]])
 
     def spent(self) -> np.ndarray:
         """The path's cost at each query point."""
@@ -268,7 +276,7 @@ class AlignmentViews:
         spent = self.spent()
         highest = highest or float(self.smoothed().max()) or 1
         outlined = self.query.points is not None
-        points = _places(self.query) if outlined else xy(np.arange(len(spent)), spent)
+        points = places_of(self.query) if outlined else xy(np.arange(len(spent)), spent)
 
         def marks(cursor: Cursor) -> list[Layer]:
             cell = self.cell(cursor)
@@ -303,7 +311,7 @@ def _shaded_outline(series: Series, costs: np.ndarray, scale: Scale) -> list[Lay
     """The outline coloured by the cost at each point, as a layer for each shade."""
     shades = np.minimum(costs / scale.high * _SHADES, _SHADES - 1).astype(int)
     # Each point colours the outline halfway to its two neighbours.
-    points = _places(series)
+    points = places_of(series)
     previous, following = _adjacent(series)
     starts = (points + points[previous]) / 2
     ends = (points + points[following]) / 2
@@ -316,7 +324,7 @@ def _shaded_outline(series: Series, costs: np.ndarray, scale: Scale) -> list[Lay
     return layers
 
 
-def _started_at(series: Series, shift: int) -> Series:
+def started_at(series: Series, shift: int) -> Series:
     """A closed series, renumbered to begin at its point `shift`."""
 
     def rolled(array: np.ndarray | None) -> np.ndarray | None:
@@ -326,7 +334,7 @@ def _started_at(series: Series, shift: int) -> Series:
     return replace(series, values=values, points=rolled(series.points), parts=rolled(series.parts))
 
 
-def _places(series: Series) -> np.ndarray:
+def places_of(series: Series) -> np.ndarray:
     """The (x, y) of each point on its glyph."""
     return np.asarray(series.points, np.float64)[:, ::-1]
 
@@ -342,7 +350,7 @@ def _adjacent(series: Series) -> tuple[np.ndarray, np.ndarray]:
     return before, after
 
 
-def _outline(series: Series, points: np.ndarray, colour: str, offset: float) -> list[Layer]:
+def outline_layers(series: Series, points: np.ndarray, colour: str, offset: float) -> list[Layer]:
     """A glyph's outline through `points`, a dot at its start, and its picture at x = `offset`."""
     _, following = _adjacent(series)
     layers: list[Layer] = [
@@ -363,6 +371,14 @@ def _outline(series: Series, points: np.ndarray, colour: str, offset: float) -> 
 def _curve(points: np.ndarray, colour: str, name: str = "") -> Lines:
     width = 2 if len(points) < _THIN_CURVE_POINTS else 1
     return Lines(points, colour, width, name=name or colour)
+
+
+def _true_ticks(values: np.ndarray, drop: float) -> list[tuple[float, str]]:
+    """Two values of a series that is drawn lower by `drop`, a little inside its range."""
+    low, high = np.quantile([values.min(), values.max()], [0.1, 0.9])
+    digits = 1 - math.floor(math.log10(high - low)) if high > low else 3
+    rounded = {round(float(value), digits) + 0 for value in (low, high)}
+    return [(value - drop, f"{value:g}") for value in sorted(rounded)]
 
 
 def _marked(pair: np.ndarray) -> list[Layer]:

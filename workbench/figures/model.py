@@ -104,6 +104,8 @@ class Figure:
     y_label: str = ""
     x_ticks: Sequence[str] = ()  # names for 0, 1, 2…
     y_ticks: Sequence[str] = ()
+    x_marks: Sequence[tuple[float, str]] = ()  # or else ticks at these places, with these texts
+    y_marks: Sequence[tuple[float, str]] = ()
     square: bool = False  # equal units across and down
     downward: bool = False  # y grows downward, as in a picture
     bar: Scale | None = None  # a colour bar
@@ -113,6 +115,8 @@ class Figure:
     hover: Pointing | None = None
     click: Pointing | None = None
     drag: Pointing | None = None
+    grab: Callable[[float, float], Pointing | None] | None = None  # the drag that starts here
+    zoom: Callable[[float, float, float], Action] | None = None  # for the wheel, with its notches
     tip: Callable[[float, float], str] | None = None
 
 
@@ -139,6 +143,7 @@ class FigurePage:
     path: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.int64))  # to walk along
     readout: Callable[[Cursor], str] | None = None
     morphs: bool = False  # it depends on ViewOptions.morph
+    caption: str = ""  # what it is of; a saved figure has it above the panels
 
 
 def xy(x: object, y: object) -> np.ndarray:

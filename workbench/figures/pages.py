@@ -79,9 +79,22 @@ def evidence_pages(found: Iterable[Evidence], options: ViewOptions) -> list[Figu
     return list(pages.values())
 
 
+def captioned(page: FigurePage, query: str, reference: str) -> FigurePage:
+    """A page that gives a distance also says what that is between."""
+    return (
+        replace(page, caption=f"{query} against {reference}: {page.caption}")
+        if page.caption
+        else page
+    )
+
+
 def explanation_pages(explanation: Explanation, options: ViewOptions) -> list[FigurePage]:
     """An error opens on its two classes side by side."""
-    pages = evidence_pages(explanation.evidence, options)
+    other = explanation.reference.title if explanation.reference else "the template"
+    pages = [
+        captioned(page, explanation.subject.title, other)
+        for page in evidence_pages(explanation.evidence, options)
+    ]
     if both := rivals_page(explanation.sides, options):
         pages.insert(0 if explanation.sides[1].role == "true" else 1, both)
     return [*pages, steps_page(explanation.steps)] if explanation.steps else pages

@@ -1,13 +1,15 @@
 """The part of the Python API that draws. Qt is imported only when one of these is called."""
 
+import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from workbench.algorithms.dtw.options import options_from
 from workbench.core.causes import Diagnosis
 from workbench.core.dataset import Dataset
 from workbench.core.errors import WorkbenchError
@@ -20,7 +22,8 @@ from workbench.engine.evaluation.imported import scored_predictions
 from workbench.engine.explaining.pairs import compare_pair, pair_of
 from workbench.figures.model import FigurePage, ViewOptions
 from workbench.figures.numbers import save_numbers
-from workbench.figures.pages import evidence_pages
+from workbench.figures.pages import captioned, evidence_pages
+from workbench.figures.paper import Choice, Paper, as_chosen, panels_of
 from workbench.figures.report import Extras, write_report
 from workbench.gui.launch import application
 from workbench.io.datasets.sides.answer_columns import ClassOrder
@@ -158,6 +161,14 @@ def save_alignment(
     path: str | Path,
     pipeline: PipelineLike | None = None,
     settings: Mapping[str, Any] | None = None,
+    *,
+    panels: Sequence[str] | None = None,
+    titles: Mapping[str, str] | None = None,
+    caption: str | None = None,
+    size: tuple[float, float] | None = None,
+    font: str = "",
+    font_size: float | None = None,
+    **options: Any,
 ) -> None:
     """Save the figure that shows how one picture or series is matched with another.
 
@@ -169,23 +180,60 @@ def save_alignment(
         A .svg, .pdf or .png file gets the figure. A .csv or .npz file gets its numbers.
     pipeline, settings : optional
         As for `evaluate`.
+    panels : sequence of str, optional
+        The titles of those to draw, in order. An alignment has "Outlines" (of pictures), "Series",
+        "Distance matrix", "Cost matrix and path" and "Where the cost fell".
+    titles : dict, optional
+        New titles, by the old ones. An empty one is not drawn.
+    caption : str, optional
+        The line above the panels. By default it names the samples, the measure and the distance.
+    size : (width, height), optional
+        In inches.
+    font, font_size : optional
+        An installed family, and a size in points.
+    **options
+        `measure`, `radius` and the other options of `dtw_matrix`, for the pipeline's classifier.
 
     Examples
     --------
     >>> wb.save_alignment("mnist#60008", "mnist#11", "fives.svg")
+    >>> wb.save_alignment([0, 2, 1], [0, 0, 2, 1], "msm.pdf", measure="msm", c=0.5, size=(5, 3))
     """
-    evidence = compare_pair(pair_of(a, b), pipeline, settings or {})
-    save_page(evidence_pages(evidence, ViewOptions())[0], Path(path))
+    options_from(options.get("radius"), {key: options[key] for key in options.keys() - {"radius"}})
+    changes = {**(settings or {}), **{f"classifier.{name}": options[name] for name in options}}
+    page = pair_page(pair_of(a, b), (a, b), pipeline, changes)
+    chosen = list(panels_of(page)) if panels is None else panels
+    page = as_chosen(
+        page, Choice(chosen, titles or {}, page.caption if caption is None else caption)
+    )
+    given = {"font": font, "font_size": font_size, **dict(zip(("width", "height"), size or ()))}
+    given = {name: value for name, value in given.items() if value not in ("", None)}
+    save_page(page, Path(path), Paper.checked(given, "figure") if given else None)
 
 
-def save_page(page: FigurePage, path: Path) -> None:
+def pair_page(
+    pair: Dataset,
+    sources: Sequence[Any],
+    pipeline: PipelineLike | None,
+    settings: Mapping[str, Any],
+) -> FigurePage:
+    """`sources` are what the pair was read from."""
+    names = [
+        Path(source).name if isinstance(source, str | os.PathLike) else name
+        for source, name in zip(sources, ("a", "b"))
+    ]
+    page = evidence_pages(compare_pair(pair, pipeline, settings), ViewOptions())[0]
+    return captioned(page, *names)
+
+
+def save_page(page: FigurePage, path: Path, paper: Paper | None = None) -> None:
     if path.suffix.lower() in (".csv", ".npz"):
         save_numbers(page, path)
         return
     application(needs_display=False)
     from workbench.gui.rendering import rendered, write_rendered
 
-    write_rendered(rendered(page, path), path)
+    write_rendered(rendered(page, path, paper), path)
 
 
 def _data_of(result: Result) -> Dataset:

@@ -18,8 +18,10 @@ from workbench.engine.pipelines.recipes import as_command, as_python
 from workbench.engine.samples.updating import as_of_now
 from workbench.figures.model import FigurePage
 from workbench.figures.numbers import save_numbers
+from workbench.figures.paper import Paper
 from workbench.figures.report import Extras, write_report
 from workbench.gui.files import Files
+from workbench.gui.paper import PaperDialog
 from workbench.gui.rendering import image_of, paper_size, png_of, rendered, write_rendered
 from workbench.session.state import Session
 
@@ -65,6 +67,8 @@ class Exports(QObject):
             menu.addAction(f"Copy {what}", partial(self.copy, view))
             menu.addAction(f"Save {what}…", partial(self.save_picture, view))
             menu.addAction(f"Save the numbers of {what}…", partial(self.save_numbers, view))
+        menu.addSeparator()
+        menu.addAction("Save a figure for a paper…", partial(self.save_for_a_paper, views[-1]))
         menu.popup(event.globalPos())
 
     def focused(self, fallback: QWidget) -> QWidget:
@@ -90,6 +94,17 @@ class Exports(QObject):
 
         if self._has_content(page):
             self._files.ask_to_export("Save the figure", _PICTURES, "Saving the figure", write)
+
+    def save_for_a_paper(self, view: Any) -> None:
+        def ask_where(page: FigurePage, paper: Paper) -> None:
+            def write(path: Path) -> None:
+                write_rendered(self._session.jobs.call(rendered, page, path, paper), path)
+
+            self._files.ask_to_export("Save the figure", _PICTURES, "Saving the figure", write)
+
+        page = view.for_export()
+        if self._has_content(page):
+            PaperDialog(self._window, page, ask_where)
 
     def save_numbers(self, view: Any) -> None:
         """Of a view of samples, those are their rows of the sample table."""

@@ -16,12 +16,14 @@ from workbench.io.datasets.fonts import FontOptions
 from workbench.io.datasets.writers import write_dataset, write_predictions
 from workbench.io.presets import write_spec
 from workbench.io.projects.archive import SUFFIX as PROJECT_SUFFIX
+from workbench.io.projects.archive import is_project
 from workbench.io.reading import read_unlabelled
 from workbench.session.listing import export_rows
 from workbench.session.page_exports import export_pages
 from workbench.session.state import Session
 
 Mode = QFileDialog.FileMode
+ALIGN_WORKSPACE = "Align"  # what is dropped or pasted there becomes one of its series
 DATASET_FORMATS = {"npz": "NumPy (*.npz)", "CSV": "CSV (*.csv)", "Class folders": "New folder (*)"}
 
 
@@ -169,14 +171,23 @@ class Files:
     def receive(self, data: QMimeData | None) -> None:
         """Open what was dropped or pasted."""
         data = data or QMimeData()
-        paths = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
+        paths = paths_in(data)
         image = QImage(data.imageData()) if data.hasImage() else QImage()
-        if paths:
+        aligns = self._session.workspace == ALIGN_WORKSPACE
+        if aligns and paths and all(path.is_file() and not is_project(path) for path in paths):
+            self._session.aligning.open_files(paths)
+        elif paths:
             self._session.opener.open(paths)
+        elif aligns and data.text().strip():
+            self._session.aligning.type_text(data.text(), name="pasted")
         elif not image.isNull():
             self._session.loader.load_pixels(_rgba_of(image), "Pasted picture")
         else:
             self._session.failed("That holds neither a picture nor a file.")
+
+
+def paths_in(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
 
 
 def _keep_what_is_typed(dialog: QFileDialog) -> None:

@@ -37,7 +37,11 @@ def _add(menu: QMenu, text: str, command: Callable[[], object], keys: str | Keys
 
 
 def _on_focused(window: Window, command: Callable[[QWidget], None]) -> Callable[[], None]:
-    return lambda: command(window.exports.focused(window.evidence.view))
+    def run() -> None:
+        main = window.main_view
+        command(window.exports.focused(window.evidence.view if main is window.evidence else main))
+
+    return run
 
 
 def _fill_file(menu: QMenu, window: Window) -> None:
@@ -53,6 +57,7 @@ def _fill_file(menu: QMenu, window: Window) -> None:
     menu.addSeparator()
     save_numbers = _on_focused(window, exports.save_numbers)
     _add(menu, "Save the &view…", _on_focused(window, exports.save_picture), "Ctrl+E")
+    _add(menu, "Save a figure for a &paper…", _on_focused(window, exports.save_for_a_paper))
     _add(menu, "Save the view's n&umbers…", save_numbers, "Ctrl+Shift+E")
     _add(menu, "&Notes…", lambda: NotesDialog(window, window.session.bench))
     _add(menu, "Save a &report…", exports.save_report)
@@ -69,9 +74,12 @@ def _fill_edit(menu: QMenu, window: Window) -> None:
     _add(menu, "Copy the &view", _on_focused(window, exports.copy), Keys.Copy)
     _add(menu, "Copy as co&mmand", exports.copy_command)
     _add(menu, "Copy as P&ython", exports.copy_python)
-    _add(menu, "&Paste picture", window.files.paste, Keys.Paste)
+    _add(menu, "&Paste", window.files.paste, Keys.Paste)
     _add(menu, "&Clear the pad", window.draw.pad.clear, "Ctrl+L")
     _add(menu, "P&in or unpin the glyph", window.references.toggle_pin, "P")
+    _add(
+        menu, "Send the pair to &Align", window.session.aligning.take_the_selection, "Ctrl+Shift+A"
+    )
 
 
 def _fill_data(menu: QMenu, window: Window) -> None:

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtGui import QColor, QImage, QPalette
+from PySide6.QtGui import QColor, QFont, QImage, QPalette
 from PySide6.QtWidgets import QApplication
 
 from workbench.figures.model import Scale
@@ -21,6 +21,7 @@ _ROLES = {  # on light, on dark
     "wrong": ("#c43c00", "#ff8552"),
     "cursor": ("#e0218a", "#ff5cb4"),
     "band": ("#f2542d", "#f2542d"),
+    "casing": ("#14161a", "#14161a"),
     "path": ("#ffffff", "#ffffff"),
     "none": ("#00000000", "#00000000"),
 }
@@ -45,11 +46,15 @@ class Theme:
     """Turns the colour roles and scales of figures into colours, for a light or a dark ground."""
 
     dark: bool = False
+    family: str = ""  # of the font; empty for the application's
 
     @classmethod
     def current(cls) -> Theme:
         """The theme that suits the application's palette."""
         return cls(QApplication.palette().window().color().lightness() < 128)
+
+    def font(self) -> QFont:
+        return QFont(self.family) if self.family else QFont()
 
     def colour(self, role: str | tuple[Scale, float]) -> QColor:
         """The colour of a role, of "class N", or of a (scale, value) pair."""

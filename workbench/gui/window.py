@@ -38,6 +38,7 @@ from workbench.gui.views.widgets import column, holder, splitter
 from workbench.gui.workspaces import (
     ACROSS,
     DOWN,
+    AlignWorkspace,
     DataWorkspace,
     InspectWorkspace,
     ScanWorkspace,
@@ -94,7 +95,8 @@ class Window(QMainWindow):
         self.inspect = InspectWorkspace(session, shared)
         self.data = DataWorkspace(session, shared, self.files)
         self.scan = ScanWorkspace(session, shared, self.files)
-        self.workspaces: list[Workspace] = [self.inspect, self.data, self.scan]
+        self.align = AlignWorkspace(session, shared, self.files, self.exports)
+        self.workspaces: list[Workspace] = [self.inspect, self.data, self.scan, self.align]
         self.switch = Switch(self.workspaces)
 
     def _place_panes(self) -> None:
@@ -124,6 +126,7 @@ class Window(QMainWindow):
         session.bench.opened.connect(self._show_view)
         session.loader.loaded.connect(self._show_page)
         self.switch.chosen.connect(self.show_workspace)
+        session.aligning.received.connect(partial(self.go_to, self.align.pair))
         self.diagnosis.kind_chosen.connect(self._open_cause)
         self.filler.changed.connect(self.status.show_filled)
         self.autosave_timer.timeout.connect(session.autosaver.update)
@@ -176,6 +179,7 @@ class Window(QMainWindow):
             self.inspect.tabs,
             self.data.findings.tabs,
             self.data.browser.tabs,
+            self.align.tabs,
         ):
             for place in range(tabs.count()):
                 page = tabs.widget(place)
@@ -188,7 +192,12 @@ class Window(QMainWindow):
 
     def fill_with_the_focused_view(self) -> None:
         views = views_around(self.focusWidget())
-        self.filler.toggle(views[0] if views else self.evidence)
+        self.filler.toggle(views[0] if views else self.main_view)
+
+    @property
+    def main_view(self) -> QWidget:
+        """For a command that takes a view, while none has the keyboard."""
+        return self.align.tabs.currentWidget() if self.align.isVisible() else self.evidence
 
     def escape(self) -> None:
         if self.filler.view is not None:
@@ -199,6 +208,8 @@ class Window(QMainWindow):
     def undo(self) -> None:
         if self.draw.pad.hasFocus():
             self.draw.pad.undo()
+        elif self.align.pair.isVisible() or self.align.search.isVisible():
+            self.session.aligning.undo()
         else:
             self.session.bench.undo()
 

@@ -8,7 +8,11 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QSplitter, QTabWidget, QWidget
 
-from workbench.gui.files import Files
+from workbench.gui.exports import Exports
+from workbench.gui.files import ALIGN_WORKSPACE, Files
+from workbench.gui.panes.align.pair import PairPane
+from workbench.gui.panes.align.sets import AveragePane, ClusterPane, SearchPane
+from workbench.gui.panes.align.settings import SettingsPane
 from workbench.gui.panes.browser import BrowserPane
 from workbench.gui.panes.evaluation import EvaluationPane
 from workbench.gui.panes.findings import FindingsPane
@@ -16,11 +20,12 @@ from workbench.gui.panes.scan import ScanPane
 from workbench.gui.panes.sweep import SweepPane
 from workbench.gui.panes.text import TextPane
 from workbench.gui.panes.topology import TopologyPane
-from workbench.gui.views.widgets import column, holder, row, splitter
+from workbench.gui.views.widgets import button, column, holder, row, splitter
 from workbench.session.state import Session
 
 ACROSS = Qt.Orientation.Horizontal
 DOWN = Qt.Orientation.Vertical
+_SETTINGS_WIDTH = 235
 _CHOSEN = QColor("#1f6fae")  # white text reads on it in both themes
 
 
@@ -177,6 +182,41 @@ class ScanWorkspace(Workspace):
         self._side.setSizes([text, tall - text])
 
 
+class AlignWorkspace(Workspace):
+    title = ALIGN_WORKSPACE
+    tip = "Align two series, search a signal, and average or cluster a set."
+
+    def __init__(
+        self, session: Session, shared: SharedPanes, files: Files, exports: Exports
+    ) -> None:
+        super().__init__(session, shared)
+        self.pair = PairPane(session)
+        self.search = SearchPane(session)
+        self.average = AveragePane(session)
+        self.clusters = ClusterPane(session)
+        self.settings = SettingsPane(session, files)
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.addTab(self.pair, "Pair")
+        self.tabs.addTab(self.search, "Search")
+        self.tabs.addTab(self.average, "Average")
+        self.tabs.addTab(self.clusters, "Cluster")
+        self.save = button(
+            "Save a figure…",
+            "Choose its panels, size, font and titles.",
+            lambda: exports.save_for_a_paper(self.tabs.currentWidget()),
+        )
+        self.tabs.setCornerWidget(self.save)
+        self.addWidget(self.tabs)
+        self.addWidget(self.settings)
+        self.setStretchFactor(0, 1)
+
+    def enter(self) -> None:
+        """It has no use for the selected glyph's views."""
+
+    def reset_layout(self, wide: int, tall: int) -> None:
+        self.setSizes([wide - _SETTINGS_WIDTH, _SETTINGS_WIDTH])
+
+
 class Switch(QWidget):
     """A button for each workspace."""
 
@@ -188,23 +228,23 @@ class Switch(QWidget):
         group = QButtonGroup(self)
         for number, workspace in enumerate(workspaces, 1):
             tip = f"{workspace.tip} (Ctrl+{number})"
-            button = QPushButton(workspace.title, checkable=True, toolTip=tip, minimumWidth=50)
-            button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            button.clicked.connect(lambda *_, title=workspace.title: self.chosen.emit(title))
-            button.toggled.connect(partial(_dress, button))
-            _dress(button, False)
-            group.addButton(button)
-            self.buttons[workspace.title] = button
+            choice = QPushButton(workspace.title, checkable=True, toolTip=tip, minimumWidth=50)
+            choice.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            choice.clicked.connect(lambda *_, title=workspace.title: self.chosen.emit(title))
+            choice.toggled.connect(partial(_dress, choice))
+            _dress(choice, False)
+            group.addButton(choice)
+            self.buttons[workspace.title] = choice
         self.setLayout(row(*self.buttons.values(), margin=4))
 
 
-def _dress(button: QPushButton, chosen: bool) -> None:
+def _dress(choice: QPushButton, chosen: bool) -> None:
     """By palette, since a style sheet would not follow a change of theme."""
-    font = button.font()
+    font = choice.font()
     font.setBold(True)
-    button.setFont(font)
+    choice.setFont(font)
     palette = QPalette()
     if chosen:
         palette.setColor(QPalette.ColorRole.Button, _CHOSEN)
         palette.setColor(QPalette.ColorRole.ButtonText, Qt.GlobalColor.white)
-    button.setPalette(palette)
+    choice.setPalette(palette)

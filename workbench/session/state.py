@@ -3,6 +3,7 @@
 from workbench.core.document import View
 from workbench.engine.explaining.subject import Subject
 from workbench.figures import actions
+from workbench.session.aligning import Aligning
 from workbench.session.analysis import Auditing, Comparing, Sweeping
 from workbench.session.bench import Bench
 from workbench.session.boxes import Boxes
@@ -21,6 +22,7 @@ from workbench.session.opening import Opener
 from workbench.session.saving import Autosaver, Saver
 from workbench.session.scans import Scans
 from workbench.session.selection import Selection
+from workbench.session.series_sets import Averaging, Grouping, Searching
 from workbench.session.slicing import Slicing
 from workbench.session.topology import Topology
 
@@ -48,6 +50,11 @@ class Session:
         self.browsing = Browsing(bench, self.selection, self.evaluation, jobs, failed)
         self.slicing = Slicing(self.browsing, jobs)
         self.mapping = Mapping(bench, self.browsing, jobs)
+
+        self.aligning = Aligning(bench, self.selection, jobs, failed)
+        self.searching = Searching(bench, self.aligning, jobs)
+        self.averaging = Averaging(bench, self.aligning, jobs)
+        self.grouping = Grouping(bench, self.aligning, self.selection, jobs)
 
         self.loader = PageLoader(bench, jobs, failed)
         self.scans = Scans(bench, self.selection, jobs, failed)
@@ -79,6 +86,7 @@ class Session:
             run=self.bench.document.runs.index(shown) if shown else None,
             compared=self.comparing.places,
             condition=self.browsing.working_filter.condition,
+            pair=self.aligning.worth_keeping,
         )
 
     def perform(self, action: actions.Action) -> None:
@@ -108,6 +116,8 @@ class Session:
         self.selection.cancel()
         self.examining.cancel()
         self.browsing.cancel()
+        for part in (self.aligning, self.searching, self.averaging, self.grouping):
+            part.cancel()
         self.jobs.cancel_where(lambda kind: kind.policy is not Policy.MUST_FINISH)
         self.keeper.offer_to_stop_exports()
 

@@ -99,6 +99,7 @@ class Search:
             name: value for name, value in options.in_force().items() if name in SEARCH_OPTIONS
         }
         joint = DtwOptions(**values, independent=False)
+        self.title = joint.title
         whole = SeriesBatch(signal, np.array([0, len(signal)]))
         self._pattern = joint.prepared(SeriesBatch.of(pattern[None], "pattern"))[0].values
         self._signal = joint.prepared(whole)[0].values

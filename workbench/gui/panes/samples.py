@@ -1,6 +1,7 @@
 """A gallery of the data set's samples that follows the selection and drives it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QMenu
 
 from workbench.algorithms.ink import cropped
 from workbench.core.dataset import ABSENT, Dataset
+from workbench.core.pairs import SIDES
 from workbench.core.short_names import short_names
 from workbench.engine.explaining.subject import Subject
 from workbench.figures.confusion import UNREAD_NAME
@@ -188,4 +190,7 @@ class SampleGallery(Gallery):
         menu.addAction("Explain this glyph", lambda: self._selection.select(subject))
         menu.addAction("Compare with this glyph", lambda: self._selection.compare_with(subject))
         menu.addAction("Pin this glyph", lambda: self._selection.pin(subject))
+        for side, name in enumerate(SIDES):
+            send = partial(self._session.aligning.send, {side: subject})
+            menu.addAction(f"Send to Align as {name}", send)
         menu.addAction("Exclude or include", lambda: self._session.labelling.toggle_excluded(ids))

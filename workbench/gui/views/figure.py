@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent, QPainter
+from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent, QPainter, QTransform, QWheelEvent
 from PySide6.QtWidgets import QGraphicsItem, QSizePolicy, QWidget
 
 from workbench.core.short_names import short_names
@@ -20,13 +20,14 @@ from workbench.gui.views.widgets import tooltip
 _LINE = 16  # pixels for a line of the heading
 _MARGINS = (2, 2, 6, 3)  # left, top, right and bottom
 _CLICK_SLACK = 5  # pixels that the pointer may move in a click
+_NOTCH = 120  # of the wheel, in Qt's units
 _NAME_LENGTH = 12
 _MEASURED_NAMES = 60
 _MOST_NAMED = 100  # classes in sight
 
 
-def _font(pixels: int, bold: bool = False) -> QFont:
-    font = QFont()
+def _font(pixels: int, theme: Theme, bold: bool = False) -> QFont:
+    font = theme.font()
     font.setPixelSize(pixels)
     font.setBold(bold)
     return font
@@ -40,9 +41,9 @@ class _Axis(pg.AxisItem):
         self.names: tuple[str, ...] = ()
         self._short_names: list[str] = []  # made once they are first in sight
         self._dress: tuple[object, ...] = ()
-        self.setStyle(
-            tickFont=_font(10), maxTickLevel=0, tickTextOffset=2, hideOverlappingLabels=False
-        )
+        self._theme = Theme()
+        self.marks: Sequence[tuple[float, str]] = ()
+        self.setStyle(maxTickLevel=0, tickTextOffset=2, hideOverlappingLabels=False)
         self.setTickDensity(1.3)
         self._title = ""
         self._widest = 24
@@ -55,6 +56,8 @@ class _Axis(pg.AxisItem):
         self._dress = dress
         self.names = tuple(names)
         self._short_names = []
+        self._theme = theme
+        self.setTickFont(_font(10, theme))
         self.setPen(theme.colour("link"))
         self.setTextPen(theme.colour("muted"))
         self._title = label
@@ -62,12 +65,20 @@ class _Axis(pg.AxisItem):
             self.setHeight(31)
         self.suit_the_zoom(len(names))
 
+    def mark(self, marks: Sequence[tuple[float, str]]) -> None:
+        """Ticks at given places; or with none, wherever they fit."""
+        if marks != self.marks:
+            self.marks = marks
+            self.setTicks([list(marks)] if marks else None)
+
     def suit_the_zoom(self, in_sight: float) -> None:
         """A few names among hundreds would say little, and take the room of the matrix."""
         self._hides_names = bool(self.names) and in_sight > _MOST_NAMED
         if not (self._hides_names or self._short_names):
             self._shorten_the_names()
-        wide = 22 + (0 if self._hides_names else self._widest)
+        advance = QFontMetrics(_font(10, self._theme)).horizontalAdvance
+        widest = max([self._widest, *(advance(text) for _, text in self.marks)])
+        wide = 22 + (0 if self._hides_names else widest)
         if self.orientation == "left" and wide != self.maximumWidth():
             self.setWidth(wide)
 
@@ -75,13 +86,15 @@ class _Axis(pg.AxisItem):
         short = short_names(self.names, _NAME_LENGTH)
         self._short_names = [short[name] for name in self.names]
         longest = sorted(self._short_names, key=len)[-_MEASURED_NAMES:]
-        self._widest = max(map(QFontMetrics(_font(10)).horizontalAdvance, longest), default=24)
+        self._widest = max(
+            map(QFontMetrics(_font(10, self._theme)).horizontalAdvance, longest), default=24
+        )
 
     def paint(self, painter: QPainter, *details: Any) -> None:
         """pyqtgraph's own axis title is HTML, and reaches an SVG as outlines instead of text."""
         super().paint(painter, *details)
         area = self.rect()
-        painter.setFont(_font(11))
+        painter.setFont(_font(11, self._theme))
         painter.setPen(self.textPen())
         if self.orientation == "left":
             painter.rotate(-90)
@@ -121,6 +134,8 @@ def _frame_of(figure: Figure) -> tuple[object, ...]:
 
 
 def _pointer_for(figure: Figure) -> Qt.CursorShape:
+    if figure.grab:
+        return Qt.CursorShape.CrossCursor
     if figure.drag:
         return Qt.CursorShape.SizeBDiagCursor
     return Qt.CursorShape.PointingHandCursor if figure.click else Qt.CursorShape.ArrowCursor
@@ -139,6 +154,7 @@ class _Trim(pg.GraphicsWidget):
 
 class FigureView(pg.GraphicsView):
     acted = Signal(object)
+    grabbed = Signal()  # a drag that changes something begins
 
     def __init__(self, parent: QWidget | None = None, theme: Theme | None = None) -> None:
         self.figure: Figure | None = None
@@ -147,6 +163,8 @@ class FigureView(pg.GraphicsView):
         self._cursor = Cursor()
         super().__init__(parent)
         self._pressed: QPoint | None = None
+        self._dragging: Pointing | None = None
+        self._to_figure = QTransform()  # as it was when the drag began, since the axes may move
         self.view_box = pg.ViewBox(enableMenu=False, defaultPadding=0)
         self.view_box.disableAutoRange()
         self._bottom = _Axis("bottom")
@@ -183,6 +201,8 @@ class FigureView(pg.GraphicsView):
         self.setAccessibleName(figure.title)
         self._heading.setFixedHeight(_LINE * (bool(figure.title) + bool(figure.legend)) + 2)
         self._bar.setFixedWidth(48 if figure.bar else 0)
+        self._bottom.mark(figure.x_marks)
+        self._left.mark(figure.y_marks)
         self._bottom.dress(figure.x_label, figure.x_ticks, self.theme)
         self._left.dress(figure.y_label, figure.y_ticks, self.theme)
         for axis, label in ((self._bottom, figure.x_label), (self._left, figure.y_label)):
@@ -252,7 +272,7 @@ class FigureView(pg.GraphicsView):
         """Where a point of the figure is in the viewport."""
         return self.mapFromScene(self.view_box.mapViewToScene(QPointF(x, y)))
 
-    def _point_at(self, event: QMouseEvent) -> tuple[float, float]:
+    def _point_at(self, event: QMouseEvent | QWheelEvent) -> tuple[float, float]:
         point = self.view_box.mapSceneToView(self.mapToScene(event.position().toPoint()))
         return point.x(), point.y()
 
@@ -263,8 +283,22 @@ class FigureView(pg.GraphicsView):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         left = event.button() == Qt.MouseButton.LeftButton
         self._pressed = event.position().toPoint() if left else None
-        if not (left and self.figure and self.figure.drag):
+        figure = self.figure
+        self._dragging = None
+        if not (left and figure and (figure.drag or figure.grab)):
             super().mousePressEvent(event)
+            return
+        self._dragging = figure.grab(*self._point_at(event)) if figure.grab else figure.drag
+        self._to_figure = self.view_box.childGroup.sceneTransform().inverted()[0]
+        self.grabbed.emit()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.figure and self.figure.zoom:
+            self.acted.emit(
+                self.figure.zoom(*self._point_at(event), event.angleDelta().y() / _NOTCH)
+            )
+        else:
+            super().wheelEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if not (figure := self.figure):
@@ -272,9 +306,11 @@ class FigureView(pg.GraphicsView):
         if not event.buttons():
             self._act(figure.hover, event)
             self.setToolTip(tooltip(figure.tip(*self._point_at(event)) if figure.tip else ""))
-        elif figure.drag and self._pressed is not None:
-            self._act(figure.drag, event)
-        else:
+        elif self._dragging and self._pressed is not None:
+            point = self._to_figure.map(self.mapToScene(event.position().toPoint()))
+            if action := self._dragging(point.x(), point.y()):
+                self.acted.emit(action)
+        elif not figure.grab:
             super().mouseMoveEvent(event)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -311,14 +347,14 @@ class FigureView(pg.GraphicsView):
             return
         line = QRectF(4, 0, area.width() - 4, _LINE)
         if figure.title:
-            painter.setFont(_font(11, bold=True))
+            painter.setFont(_font(11, self.theme, bold=True))
             painter.setPen(self.theme.colour("text"))
             title = painter.fontMetrics().elidedText(
                 figure.title, Qt.TextElideMode.ElideRight, int(line.width())
             )
             painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, title)
             line.translate(0, _LINE)
-        painter.setFont(_font(11))
+        painter.setFont(_font(11, self.theme))
         for text, colour in figure.legend:
             painter.setPen(self.theme.colour(colour))
             painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, f"● {text}")
@@ -331,7 +367,7 @@ class FigureView(pg.GraphicsView):
         strip = QRectF(6, (area.height() - tall) / 2, 9, tall)
         ramp = Scale(scale.colours, 0, 255)
         painter.drawImage(strip, self.theme.image(np.arange(255, -1, -1)[:, None], ramp))
-        painter.setFont(_font(10))
+        painter.setFont(_font(10, self.theme))
         painter.setPen(self.theme.colour("muted"))
         beside = QRectF(18, strip.top(), 44, tall)
         painter.drawText(

@@ -127,7 +127,7 @@ class LayersItem(pg.GraphicsObject):
         if tall < _LEAST_LABEL_ROOM or len(inside) > _MOST_LABELS:
             return
         largest = min(_LARGE_FONT if layer.large else _NORMAL_FONT, _FONT_PER_HEIGHT * tall)
-        font = painter.font()
+        font = self._theme.font()
         font.setBold(layer.large)
         painter.setPen(self._theme.colour(layer.colour))
         for k in inside.tolist():

@@ -16,6 +16,7 @@ from workbench.gui.views.widgets import column, holder, row
 
 class PageView(QWidget):
     acted = Signal(object)
+    grabbed = Signal()
 
     def __init__(self, theme: Theme | None = None) -> None:
         super().__init__()
@@ -68,6 +69,7 @@ class PageView(QWidget):
             view = FigureView(theme=self._theme) if isinstance(panel, Figure) else TableView()
             if isinstance(view, FigureView):
                 view.acted.connect(self.acted)
+                view.grabbed.connect(self.grabbed)
             layout.insertWidget(sum(other <= place for other, _ in views), view)
             views[place, type(panel)] = view
         if isinstance(view, FigureView) and isinstance(panel, Figure):

@@ -9,6 +9,7 @@ from workbench.core.document import Affine
 from workbench.core.findings import Outlier, Suspect
 from workbench.core.layout import Layout
 from workbench.core.page import Box, ScanSettings
+from workbench.core.pairs import Preparation
 from workbench.core.spec import PipelineSpec, Protocol
 from workbench.io.results import ResultEntry
 
@@ -105,6 +106,15 @@ class ViewEntry(BaseModel):
     condition: str = ""
 
 
+class PairEntry(BaseModel):
+    names: tuple[str, str]
+    channels: tuple[tuple[str, ...], tuple[str, ...]]
+    options: dict[str, Any]
+    preparation: Preparation
+    second_measure: str
+    switched_off: frozenset[int]
+
+
 class Manifest(BaseModel):
     version: int
     dataset: DatasetEntry
@@ -115,6 +125,7 @@ class Manifest(BaseModel):
     audit: AuditEntry | None
     sweep: SweepEntry | None
     view: ViewEntry
+    pair: PairEntry | None = None
     filters: dict[str, str] = {}
     embeddings: str | None = None  # their name
     notes: str = ""

@@ -12,13 +12,17 @@ from workbench.core.dataset import Dataset
 from workbench.core.document import Document, Embeddings, Project, Run, ScanPage, View
 from workbench.core.findings import Audit, Point, Sweep
 from workbench.core.page import LabelledBox, Lattice, Mark
+from workbench.core.pairs import Named, SeriesPair
 from workbench.core.result import Result
 from workbench.core.samples import Block, SampleStore
+from workbench.core.series import Series, long_series
 from workbench.io.datasets.bundled import bundled_dataset
 from workbench.io.datasets.packing import kind_in, packed_table, unpacked_table
 from workbench.io.projects import manifest
 from workbench.io.results import ResultEntry, packed_result, unpacked_result
 from workbench.kinds import kind_named
+
+_SERIES_ARRAYS = ("values", "points", "parts", "picture")
 
 
 @dataclass
@@ -78,6 +82,7 @@ def packed_project(project: Project) -> tuple[manifest.Manifest, Members]:
         audit=audit,
         sweep=sweep,
         view=manifest.ViewEntry.model_validate(vars(project.view)),
+        pair=_put_pair(members, project.view.pair) if project.view.pair else None,
         filters=dict(document.filters),
         embeddings=embeddings.name if embeddings else None,
         notes=document.notes,
@@ -124,7 +129,28 @@ def unpacked_project(entries: manifest.Manifest, members: Members) -> Project:
             if entry.diagnosis
         },
     )
-    return Project(document, View(**dict(entries.view), drawing=members.arrays.get("drawing")))
+    pair = _pair_from(members, entries.pair) if entries.pair else None
+    view = View(**dict(entries.view), drawing=members.arrays.get("drawing"), pair=pair)
+    return Project(document, view)
+
+
+def _put_pair(members: Members, pair: SeriesPair) -> manifest.PairEntry:
+    for side, (_, series) in enumerate(pair.both):
+        arrays = {name: getattr(series, name) for name in _SERIES_ARRAYS}
+        members.put(f"pair/{side}", {name: one for name, one in arrays.items() if one is not None})
+    names = [named.name for named in pair.both]
+    channels = [named.series.channels for named in pair.both]
+    return manifest.PairEntry.model_validate(vars(pair) | {"names": names, "channels": channels})
+
+
+def _pair_from(members: Members, entry: manifest.PairEntry) -> SeriesPair:
+    both = []
+    for side, (name, channels) in enumerate(zip(entry.names, entry.channels)):
+        arrays = members.under(f"pair/{side}")
+        values, *others = (arrays.get(name) for name in _SERIES_ARRAYS)
+        both.append(Named(name, Series(long_series(values), channels, *others)))
+    rest = {name: value for name, value in entry if name not in ("names", "channels")}
+    return SeriesPair((both[0], both[1]), **rest)
 
 
 def _diagnosis_from(entry: manifest.DiagnosisEntry, result: Result) -> Diagnosis:

@@ -9,7 +9,7 @@ import numpy as np
 from workbench.algorithms.gaps import evened, filled
 from workbench.core import limits
 from workbench.core.errors import WorkbenchError
-from workbench.core.series import channel_order, one_series
+from workbench.core.series import channel_order, long_series
 from workbench.core.wording import counted, listed
 from workbench.io.datasets.packing import read_npy
 from workbench.io.sources import Entry
@@ -51,7 +51,7 @@ class Signal(NamedTuple):
 def read_signal(entry: Entry, channels_first: bool = False) -> Signal:
     """`channels_first` is about an array. A table always has a step a row."""
     if entry.head().startswith(b"\x93NUMPY"):
-        values = one_series(read_npy(entry.read()))
+        values = long_series(read_npy(entry.read()), "series")
         return Signal(values.T if channels_first or len(values) == 1 else values)
     return signal_of(read_table(entry))
 
@@ -70,7 +70,7 @@ class SignalColumns(NamedTuple):
 
 
 def signal_of(table: Table) -> Signal:
-    limits.require_within(len(table), limits.SERIES_LENGTH, "points in a series")
+    limits.require_within(len(table), limits.SIGNAL_LENGTH, "points in a signal")
     columns = signal_columns(table)
     if len(table) == 1 and not columns.times:
         whole, gaps = filled(table.numbers(columns.channels).astype(np.float64).T)
