@@ -67,6 +67,8 @@ def main() -> None:
     settle(window)
     click_tab(window.data.browser.tabs, "Map")
     save("data")
+    click(window.switch.buttons["Align"])
+    save("align")
     click(window.switch.buttons["Inspect"])
 
     choose(window.pipeline.preset, "elastic")

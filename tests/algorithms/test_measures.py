@@ -1,11 +1,15 @@
 """Each measure against a direct reading of its article, and against tslearn where that has it."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from numpy.linalg import norm
 from scipy.special import logsumexp
 
 import workbench as wb
+from tests.helpers import manual_blocks
 from workbench.algorithms.dtw import pair
 
 PARAMETERS = {
@@ -159,3 +163,16 @@ def test_a_set_against_itself_and_a_band_as_a_share():
 def test_an_option_that_would_do_nothing_is_refused(options, cause):
     with pytest.raises(wb.WorkbenchError, match=cause):
         wb.dtw_matrix([[1, 2]], **options)
+
+
+def test_a_plugins_measure_follows_its_file(tmp_path):
+    code = next(code for code in manual_blocks("python") if "capped.py" in code)
+    script = (
+        "import capped, workbench as wb;"
+        "print(wb.dtw_align([0, 9, 0], [0, 0, 0], measure='capped', epsilon=2).distance)"
+    )
+    uncapped = code.replace("minimum(gap, number(at, self.epsilon))", "gap")
+    for source, distance in ((code, 2), (uncapped, 9)):
+        (tmp_path / "capped.py").write_text(source)
+        printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)
+        assert float(printed) == distance

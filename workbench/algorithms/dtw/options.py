@@ -194,6 +194,14 @@ def _validated(radius: int | None, **others: Any) -> DtwOptions:
     return options
 
 
+def forget_measures(module_prefix: str) -> None:
+    """Drop the measures of modules that are about to be run again."""
+    for name, one in list(MEASURES.items()):
+        if one.rule.__module__.startswith(module_prefix):
+            del MEASURES[name]
+    _validated.cache_clear()
+
+
 def require_same_channels(query: np.ndarray, reference: np.ndarray) -> None:
     """Raise unless two [time, channel] arrays have the same number of channels."""
     if query.shape[1] != reference.shape[1]:

@@ -12,6 +12,7 @@ from types import ModuleType
 from typing import Any
 
 from workbench.algorithms.dtw.measures import MEASURES
+from workbench.algorithms.dtw.options import forget_measures
 from workbench.core.errors import WorkbenchError, describe
 from workbench.core.fingerprints import USER_MODULES, code_version
 from workbench.core.folders import home_folder
@@ -110,5 +111,6 @@ def reload_plugins() -> Registry:
     for name, module in list(sys.modules.items()):  # what the files import from beside them
         if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(plugin_folder())):
             del sys.modules[name]
+    forget_measures(USER_MODULES)
     _current[:] = [_discover()]
     return _current[0]

@@ -41,10 +41,10 @@ class Strip(NamedTuple):
     def value_at(self, height: float) -> float:
         return self.low + (height - self.floor) * (self.high - self.low)
 
-    @property
-    def marks(self) -> list[tuple[float, str]]:
-        """True values at its two ends."""
-        values = [float(f"{self.value_at(self.floor + share):.3g}") for share in (0, 1)]
+    def marks(self, is_crowded: bool) -> list[tuple[float, str]]:
+        """True values at its two ends, or only in its middle."""
+        shares = (0.5,) if is_crowded else (0, 1)
+        values = [float(f"{self.value_at(self.floor + share):.3g}") for share in shares]
         return [(float(self.height_of(np.array(value))), f"{value:g}") for value in values]
 
     def drawn(self, points: np.ndarray, colour: str, name: str) -> list[Layer]:
@@ -141,7 +141,7 @@ def linked_curves(sight: Sight) -> Figure:
         bounds_of(xy([left, right], [lowest - 0.15, 1.3]), 0.02),
         x_label="point",
         y_label=_y_label(sight),
-        y_marks=[mark for strip in strips.values() for mark in strip.marks],
+        y_marks=[mark for strip in strips.values() for mark in strip.marks(len(strips) > 4)],
         legend=LEGEND,
         marks=marks,
         hover=lambda x, y: _on_the_path(sight, nearest_strip(y)[1], x),
@@ -184,7 +184,7 @@ def warped_overlay(sight: Sight) -> Figure:
         bounds_of(xy([min(spans), max(spans)], [strips[-1].floor - 0.1, 1.3]), 0.02),
         x_label="match",
         y_label=_y_label(sight),
-        y_marks=[mark for strip in strips for mark in strip.marks],
+        y_marks=[mark for strip in strips for mark in strip.marks(len(strips) > 2)],
         marks=marks,
         hover=lambda x, _: Cursor(cell=cell_at_step(x)),
         zoom=lambda x, _, notches: sight.zoom(sum(cell_at_step(x) or ()) / 2, notches),

@@ -18,6 +18,7 @@ _SIDE = 420  # cells along the longer side, past which the matrix is thinned
 _LEAST_STEPS = 6
 _ZOOM_A_NOTCH = 0.7
 _CURVE_POINTS = 1000
+_REACH = 4  # brushes, beyond which a drag changes nothing
 _BRUSH = 0.008  # of the points in sight
 
 
@@ -109,7 +110,8 @@ class Grip:
         def pull(x: float, y: float) -> Action:
             _, value = self._on_its_own(x, y)
             away = (np.arange(len(values)) - point) / max(self._brush, 0.1)
-            return self._with(self._own + (value - start) * np.exp(-(away**2) / 2))
+            pulled = np.where(abs(away) < _REACH, np.exp(-(away**2) / 2), 0)
+            return self._with(self._own + (value - start) * pulled)
 
         def sketch(x: float, y: float) -> Action:
             nonlocal last

@@ -133,6 +133,14 @@ def _frame_of(figure: Figure) -> tuple[object, ...]:
     return figure.bounds, figure.square, figure.x_label, figure.y_ticks, figure.bar is None
 
 
+def _brief(value: float) -> str:
+    """Short enough for the colour bar."""
+    if 1000 <= abs(value) < 999_500:
+        return f"{value / 1000:.3g}k"
+    text = f"{value:.3g}"
+    return text if len(text) <= 6 else f"{value:.0e}"
+
+
 def _pointer_for(figure: Figure) -> Qt.CursorShape:
     if figure.grab:
         return Qt.CursorShape.CrossCursor
@@ -200,7 +208,7 @@ class FigureView(pg.GraphicsView):
         self.figure = figure
         self.setAccessibleName(figure.title)
         self._heading.setFixedHeight(_LINE * (bool(figure.title) + bool(figure.legend)) + 2)
-        self._bar.setFixedWidth(48 if figure.bar else 0)
+        self._bar.setFixedWidth(56 if figure.bar else 0)
         self._bottom.mark(figure.x_marks)
         self._left.mark(figure.y_marks)
         self._bottom.dress(figure.x_label, figure.x_ticks, self.theme)
@@ -370,12 +378,8 @@ class FigureView(pg.GraphicsView):
         painter.setFont(_font(10, self.theme))
         painter.setPen(self.theme.colour("muted"))
         beside = QRectF(18, strip.top(), 44, tall)
-        painter.drawText(
-            beside,
-            Qt.AlignmentFlag.AlignTop,
-            f"{scale.high:.3g}" if abs(scale.high) < 1000 else f"{scale.high / 1000:.3g}k",
-        )
-        painter.drawText(beside, Qt.AlignmentFlag.AlignBottom, f"{scale.low:.3g}")
+        painter.drawText(beside, Qt.AlignmentFlag.AlignTop, _brief(scale.high))
+        painter.drawText(beside, Qt.AlignmentFlag.AlignBottom, _brief(scale.low))
         painter.translate(18, strip.bottom() - 13)
         painter.rotate(-90)
         painter.drawText(

@@ -112,7 +112,7 @@ class PairEntry(BaseModel):
     options: dict[str, Any]
     preparation: Preparation
     second_measure: str
-    switched_off: frozenset[int]
+    switched_off: list[int]
 
 
 class Manifest(BaseModel):

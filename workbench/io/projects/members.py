@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -147,10 +148,12 @@ def _pair_from(members: Members, entry: manifest.PairEntry) -> SeriesPair:
     both = []
     for side, (name, channels) in enumerate(zip(entry.names, entry.channels)):
         arrays = members.under(f"pair/{side}")
-        values, *others = (arrays.get(name) for name in _SERIES_ARRAYS)
-        both.append(Named(name, Series(long_series(values), channels, *others)))
-    rest = {name: value for name, value in entry if name not in ("names", "channels")}
-    return SeriesPair((both[0], both[1]), **rest)
+        found: dict[str, Any] = {part: arrays.get(part) for part in _SERIES_ARRAYS}
+        values = long_series(found.pop("values"))
+        both.append(Named(name, Series(values, channels, **found)))
+    off = frozenset(entry.switched_off)
+    a, b = both
+    return SeriesPair((a, b), entry.options, entry.preparation, entry.second_measure, off)
 
 
 def _diagnosis_from(entry: manifest.DiagnosisEntry, result: Result) -> Diagnosis:
