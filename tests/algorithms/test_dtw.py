@@ -209,5 +209,5 @@ def test_bad_series_name_the_cause(series, message):
 def test_bad_options_name_the_cause():
     with pytest.raises(wb.WorkbenchError, match="radius"):
         wb.dtw_align([1], [1], radius=-1)
-    with pytest.raises(wb.WorkbenchError, match=r"no parameter dtw\.window"):
-        wb.dtw_matrix([[1]], [[1]], window=2)
+    with pytest.raises(wb.WorkbenchError, match=r"no parameter dtw\.band"):
+        wb.dtw_matrix([[1]], [[1]], band=2)

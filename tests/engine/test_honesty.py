@@ -62,6 +62,7 @@ def test_a_set_without_copies_stays_ungrouped(mnist, count):
     assert sizes[sizes > 1].sum() <= max(2, 0.01 * count)
 
 
+@pytest.mark.slow
 def test_grouping_barely_moves_knn_on_mnist(mnist):
     data = mnist.take(slice(0, 5000))
     assert wb.evaluate(data, "knn").accuracy == pytest.approx(
@@ -94,13 +95,14 @@ def test_shuffled_labels_give_chance(mnist, preset):
     samples = mnist.samples[:150]
     data = wb.load_dataset(
         (
-            rng.normal(size=(150, 20)) if preset == "dtw" else samples,
+            rng.normal(size=(150, 20)) if preset in ("dtw", "dtw-tuned") else samples,
             rng.permutation(np.arange(150) % 5),
         )
     )
     assert wb.evaluate(data, preset, folds=3, groups="none").accuracy < 0.32
 
 
+@pytest.mark.slow
 def test_the_audit_ranks_changed_labels_first(mnist, tmp_path):
     rng = np.random.default_rng(0)
     labels, changed = mnist.labels[30_000:34_000].copy(), rng.choice(4000, 80, replace=False)
@@ -156,6 +158,7 @@ def test_a_sweep_spares_the_test_part_and_resumes(digits, monkeypatch):
     assert points[2].result.readings["nearest"].max() < 500
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_same_figures(digits, tmp_path, monkeypatch):
     import os
     import signal
@@ -198,6 +201,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_figures(digits, tmp_path, 
     ]
 
 
+@pytest.mark.slow
 def test_khmer_under_random_names(public, tmp_path):
     paths = sorted((public / "khmer/dataset").glob("*/*rotated*"))
     drawings = {}

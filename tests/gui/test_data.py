@@ -332,6 +332,7 @@ def test_series_and_an_empty_set(empty_window):
     assert window.data.browser.map.view.points.kept.tolist() == [length > 30 for length in lengths]
 
 
+@pytest.mark.slow
 def test_a_report_on_many_long_classes_stays_under_five_megabytes(mnist, tmp_path):
     labels = np.array([f"{'a long name ' * 12}{k}" for k in range(2000)])
     data = wb.Dataset.of(mnist.samples[:8000], np.tile(labels, 4), test=np.arange(8000) >= 4000)

@@ -8,7 +8,7 @@ from workbench.figures.model import Dots
 from workbench.io.presets import preset_names
 
 
-@pytest.mark.parametrize("preset", sorted(set(preset_names()) - {"dtw"}))
+@pytest.mark.parametrize("preset", sorted(set(preset_names()) - {"dtw", "dtw-tuned"}))
 def test_every_image_preset_fills_every_view(empty_window, digits, preset):
     window = empty_window
     window.session.bench.load_pipeline(preset)

@@ -85,6 +85,7 @@ def png_claiming(side):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="caps memory with setrlimit")
+@pytest.mark.slow
 def test_past_a_limit_comes_a_refusal_and_an_a3_page_opens_under_a_memory_cap(tmp_path):
     (tmp_path / "huge.png").write_bytes(png_claiming(100_000))
     (tmp_path / "large.png").write_bytes(png_claiming(13_000))

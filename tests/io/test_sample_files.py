@@ -248,6 +248,7 @@ def test_the_public_letters_open_with_no_option(public):
     assert "10 rows with no file: PNG/DIGIT_0_0.png" in data.notes[0]
 
 
+@pytest.mark.slow
 def test_omniglot_opens_with_its_first_choice(public):
     source = public / "omniglot" / "images_background.zip"
     first = choices_for(source)[0]

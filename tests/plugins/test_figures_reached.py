@@ -41,11 +41,13 @@ def test_template_relatives_match_their_source(mnist, preset, source):
     ("preset", "least"),
     [("multi-template", 0.9205), ("knn", 0.97), ("lda", 0.87), ("mlp", 0.945), ("tangent", 0.985)],
 )
+@pytest.mark.slow
 def test_pixel_classifiers_on_mnist(mnist, preset, least):
     assert wb.evaluate(mnist, preset).accuracy >= least
 
 
 @pytest.mark.parametrize("size", [None, 128])
+@pytest.mark.slow
 def test_lda_on_a_random_split_of_khmer(public, size):
     result = wb.evaluate(
         public / "khmer/dataset", "lda", groups="none", settings={"normalise.size": size}
@@ -53,10 +55,12 @@ def test_lda_on_a_random_split_of_khmer(public, size):
     assert (result.split, result.count, result.accuracy >= 0.99) == ("random", 1500, True)
 
 
+@pytest.mark.slow
 def test_elastic_on_mnist_and_print(mnist):
     assert wb.evaluate(mnist, "elastic").accuracy >= 0.994
     assert wb.evaluate("printed", "elastic").accuracy >= 0.985
 
 
+@pytest.mark.slow
 def test_elastic_on_usps(public):
     assert wb.evaluate(public / "usps", "elastic").accuracy >= 0.973

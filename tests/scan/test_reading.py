@@ -165,6 +165,7 @@ def test_a_glyph_on_the_seam_of_two_tiles_is_found_once():
     assert wb.read_page(typeset([[row]] * 30, 24, width=1900)).lines == [row] * 30
 
 
+@pytest.mark.slow
 def test_the_users_own_references_outweigh_bundled_ones(tmp_path):
     """This writer's 4 is everyone else's 7."""
     own = [drawn("7", size, pen) for size, pen in ((100, 6), (120, 8), (130, 12))]
@@ -198,6 +199,7 @@ def test_public_scans(public, folder, least):
     assert np.mean(scores) >= least
 
 
+@pytest.mark.slow
 def test_the_kannada_forms_cells(public):
     page = wb.read_page(public / "scans/kannada-form.png")
     assert [table.lattice.shape for table in page.tables] == [(40, 32)]
@@ -220,6 +222,7 @@ def test_the_nist_forms_fields_and_prose(public):
     assert re.findall(r"\d+", " ".join(prose)) == ["1992"]
 
 
+@pytest.mark.slow
 def test_cheque_amounts(public):
     done = run_cli("check", public / "scans/cheques/train/annotations.json", "--json")
     found = json.loads(done.stdout)

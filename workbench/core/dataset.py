@@ -183,7 +183,7 @@ class Dataset:
     ) -> Dataset:
         """With a new label for the sample at each of these positions, or one for them all."""
         labels = [labels] if isinstance(labels, str) else labels
-        if not len(labels):
+        if not len(positions):
             return self
         codes = self.labels.copy()
         codes[np.asarray(positions)] = len(self.classes) + np.arange(len(labels))
