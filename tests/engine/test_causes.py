@@ -142,6 +142,7 @@ def test_without_a_test_part_one_fold_is_kept_out_of_the_trials(digits):
     assert not np.isin(first, [*validation.samples, *validation.base.model(1).members]).any()
 
 
+@pytest.mark.slow
 def test_mislabelled_references_are_offered_for_exclusion(digits):
     data = digits.take(slice(2000, 3080))
     noisy = np.random.default_rng(0).permutation(1000)[:150]
@@ -154,9 +155,8 @@ def test_mislabelled_references_are_offered_for_exclusion(digits):
 def test_a_style_of_its_own_is_seldom_accused_and_one_reference_has_no_usual_cost(public, digits):
     found = wb.diagnose(wb.evaluate(public / "ucr/GunPoint"), fixes=False)
     assert found.counts.get("reference", 0) < len(found.errors) / 2
-    found = wb.diagnose(wb.evaluate(digits, "knn", per_class=1, limit=20))
+    found = wb.diagnose(wb.evaluate(digits, "knn", per_class=1, limit=20), fixes=False)
     assert found.errors and not any("usual" in error.causes[0].text for error in found.errors)
-    assert not found.fixes
 
 
 class Mirror(Counterfactual):

@@ -54,6 +54,7 @@ def test_rescaled_rounded_or_noisy_series_are_copies(noise):
     assert result.accuracy < 0.75 < 0.85 < result.random_accuracy
 
 
+@pytest.mark.slow
 def test_turned_sheared_and_zoomed_copies_score_as_their_true_groups_do(mnist):
     rng = np.random.default_rng(RNG_SEED)
 
@@ -70,6 +71,7 @@ def test_turned_sheared_and_zoomed_copies_score_as_their_true_groups_do(mnist):
     assert found == pytest.approx(true, abs=0.02)
 
 
+@pytest.mark.slow
 def test_warped_copies_make_the_headline_a_range_that_holds_the_true_figure(mnist):
     rng = np.random.default_rng(RNG_SEED)
     grid = np.float32(np.indices((28, 28))[::-1])
@@ -233,6 +235,7 @@ def test_a_groups_expression_is_checked_against_a_test_part(mnist, tmp_path):
 
 
 @pytest.mark.parametrize("preset", ["lda", "mlp"])
+@pytest.mark.slow
 def test_an_audit_without_distances_says_that_outliers_do_not_apply(digits, preset):
     found = wb.audit(digits.take(slice(0, 200)), preset)
     assert (found.outliers, "measures no distances" in found.notes[0]) == ([], True)

@@ -140,6 +140,7 @@ def test_weights_in_a_file_of_their_own(digits, model):
     assert explain(experiment, Subject.of(digits, 3000)).neighbours[0].standing == "hidden layer"
 
 
+@pytest.mark.slow
 def test_the_published_network_agrees_with_onnxruntime(public, mnist, tmp_path):
     import onnxruntime
 

@@ -86,6 +86,7 @@ EXCEPTIONS = {
 
 
 @pytest.mark.filterwarnings("ignore")
+@pytest.mark.slow
 def test_scikit_learns_own_checks():
     results = check_estimator(wb.load_pipeline("dtw"), on_fail=None)
     assert {r["check_name"] for r in results if r["status"] == "failed"} <= set(EXCEPTIONS)

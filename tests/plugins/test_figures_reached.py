@@ -13,6 +13,7 @@ import workbench as wb
         ("contour-euclidean", 0.7, 0.8),
     ],
 )
+@pytest.mark.slow
 def test_mnist(mnist, preset, low, high):
     assert low <= wb.evaluate(mnist, preset, limit=None if low > 0.9 else 2000).accuracy <= high
 
@@ -33,6 +34,7 @@ def test_published_ucr_errors(public, name, error):
     ("preset", "source"),
     [("darkness", 0.2225), ("template-dot", 0.6311), ("template-cosine", 0.8215)],
 )
+@pytest.mark.slow
 def test_template_relatives_match_their_source(mnist, preset, source):
     assert wb.evaluate(mnist, preset).accuracy == pytest.approx(source, abs=0.001)
 

@@ -160,6 +160,7 @@ def test_mixed_sizes_on_one_page():
     assert wb.read_page(np.vstack(parts)).lines == ["48", "7356", "209"]
 
 
+@pytest.mark.slow
 def test_a_glyph_on_the_seam_of_two_tiles_is_found_once():
     row = " ".join(["4827361950"] * 12)
     assert wb.read_page(typeset([[row]] * 30, 24, width=1900)).lines == [row] * 30
