@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
-from numba.core import caching, event
+from numba.core import event
 
 from workbench.core.fingerprints import digest
 from workbench.core.folders import cache_folder
@@ -39,15 +39,6 @@ class _CompileReporter(event.Listener):
 event.register("numba:compile", _CompileReporter())
 
 
-class _Cache(caching.FunctionCache):
-    """Keeps no kernel that was compiled for a plugin's rule, since that may change or go."""
-
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        owners = [one.instance_class for one in signature if hasattr(one, "instance_class")]
-        if all(owner.__module__.startswith("workbench.") for owner in owners):
-            super().save_overload(signature, compiled)
-
-
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile for calling from Python."""
     # Numba notices changes only in a kernel's own file. A cache folder named after the imported
@@ -56,9 +47,7 @@ def kernel(function: Callable[..., Any]) -> Any:
     base = Path(chosen or _kernel_folder(Path(function.__code__.co_filename).parent))
     numba.config.CACHE_DIR = str(base / _source_key(function.__module__)[:12])
     try:
-        dispatcher: Any = numba.njit(nogil=True, error_model="numpy")(function)
-        dispatcher._cache = _Cache(function)
-        return dispatcher
+        return numba.njit(nogil=True, cache=True, error_model="numpy")(function)
     finally:
         numba.config.CACHE_DIR = chosen
 
