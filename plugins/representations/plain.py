@@ -4,7 +4,14 @@ from typing import ClassVar
 
 import numpy as np
 
-from workbench.plugin import FeatureKind, Representation, SampleKind, Series, parameter
+from workbench.plugin import (
+    FeatureKind,
+    Representation,
+    SampleKind,
+    Series,
+    parameter,
+    standardised,
+)
 
 
 class Pixels(Representation):
@@ -31,6 +38,5 @@ class PlainSeries(Representation):
 
     def encode(self, sample: np.ndarray) -> Series:
         if self.standardise:
-            spread = sample.std(0)
-            sample = (sample - sample.mean(0)) / np.where(spread > 0, spread, 1)
+            sample = standardised(sample)
         return Series(sample, ("value",) if sample.shape[1] == 1 else ())

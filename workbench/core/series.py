@@ -131,6 +131,12 @@ def resampled(series: np.ndarray, length: int) -> np.ndarray:
     return np.stack([np.interp(times, np.arange(len(series)), one) for one in series.T], 1)
 
 
+def standardised(series: np.ndarray) -> np.ndarray:
+    """A [time, channel] array with each channel at zero mean and, unless it is flat, unit variance."""
+    spread = series.std(0)
+    return (series - series.mean(0)) / np.where(spread > 0, spread, 1)
+
+
 def channel_order(own: Sequence[str], wanted: Sequence[str]) -> list[int] | None:
     """Where each wanted channel is among one's own. None if that is in order, or cannot be told."""
     own, wanted = ([name.casefold() for name in names] for names in (own, wanted))

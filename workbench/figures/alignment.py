@@ -134,7 +134,7 @@ class AlignmentViews:
 
         def marks(cursor: Cursor) -> list[Layer]:
             cell = self.cell(cursor)
-            return _marked(np.array([ours[cell[0]], theirs[cell[1]]])) if cell else []
+            return marked_pair(np.array([ours[cell[0]], theirs[cell[1]]])) if cell else []
 
         i, j = self.matches[self.linked_steps].T
         links = Lines(strokes(ours[i], theirs[j]), "link", 1)
@@ -189,7 +189,7 @@ class AlignmentViews:
             if not cell:
                 return []
             step = nearest_point(self.path, *cell)
-            return _marked(np.array([upper[step], lower[step]]))
+            return marked_pair(np.array([upper[step], lower[step]]))
 
         # The query is drawn wider, so that it still shows where the reference covers it.
         query_width = 3.5 if len(upper) < _THIN_WARPED_POINTS else 1
@@ -376,10 +376,15 @@ def _curve(points: np.ndarray, colour: str, name: str = "") -> Lines:
 def _true_ticks(values: np.ndarray, drop: float) -> list[tuple[float, str]]:
     """Two values of a series that is drawn lower by `drop`, a little inside its range."""
     low, high = np.quantile([values.min(), values.max()], [0.1, 0.9])
-    digits = 1 - math.floor(math.log10(high - low)) if high > low else 3
-    rounded = {round(float(value), digits) + 0 for value in (low, high)}
+    rounded = {tick_value(value, high - low) for value in (low, high)}
     return [(value - drop, f"{value:g}") for value in sorted(rounded)]
 
 
-def _marked(pair: np.ndarray) -> list[Layer]:
+def tick_value(value: float, extent: float) -> float:
+    """Rounded to the digits that matter on an axis of that extent."""
+    digits = 1 - math.floor(math.log10(extent)) if extent > 0 else 3
+    return round(float(value), digits) + 0
+
+
+def marked_pair(pair: np.ndarray) -> list[Layer]:
     return [Lines(pair, "cursor", 2), Dots(pair, "cursor")]

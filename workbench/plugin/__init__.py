@@ -42,7 +42,7 @@ from workbench.core.plugin import (
     as_vectors,
 )
 from workbench.core.progress import report
-from workbench.core.series import Series, SeriesBatch
+from workbench.core.series import Series, SeriesBatch, standardised
 from workbench.core.wording import counted, listed
 from workbench.plugin.alignment import align
 from workbench.plugin.barcodes import barcode, persistence_of
@@ -95,4 +95,5 @@ __all__ = [
     "parameter",
     "persistence_of",
     "report",
+    "standardised",
 ]

@@ -30,9 +30,7 @@ class Diagnosing:
         self._evaluation = evaluation
         self._jobs = jobs
         self._is_watched = False
-        self._surveyed: Run | None = (
-            None  # the last that was begun, so that Esc does not restart it
-        )
+        self._surveyed: Run | None = None  # the last begun, so that Esc does not restart it
         self.problem = ""
         self.changed = Event()
         evaluation.changed.connect(self._follow)

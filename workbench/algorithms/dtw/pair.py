@@ -107,12 +107,17 @@ class DtwResult:
         return self.path[np.diff(self.path, axis=0, prepend=self.path[:1] - 1).all(1)]
 
     @property
+    def has_expected_alignment(self) -> bool:
+        options = self._options
+        return options.measure == "soft" and not options.open_end and len(self.path) > 0
+
+    @property
     def expected_alignment(self) -> np.ndarray:
         """Under soft-DTW, the chance that the path goes through each cell."""
-        options = self._options
-        if options.measure != "soft" or options.open_end or not len(self.path):
+        if not self.has_expected_alignment:
             raise WorkbenchError("An expected alignment takes soft-DTW, with a path to the corner")
-        return tracing.expected_alignment(self.distance_matrix, self.cost_matrix, options.gamma)
+        gamma = self._options.gamma
+        return tracing.expected_alignment(self.distance_matrix, self.cost_matrix, gamma)
 
     @cached_property
     def _full(self) -> Matrices:
@@ -130,8 +135,7 @@ class DtwResult:
         local, summed, band, *_ = matrices_of(
             a, b, self._options, Window(0, len(a), 0, len(b), stride)
         )
-        is_soft = self._options.measure == "soft" and not self._options.open_end
-        shows_chances = is_soft and stride == 1 and len(self.path) > 0
+        shows_chances = self.has_expected_alignment and stride == 1
         return Warping(
             channels=channels,
             distance=self.distance,

@@ -9,7 +9,7 @@ from workbench.algorithms.dtw import DtwOptions, DtwResult
 from workbench.algorithms.dtw.pair import aligned
 from workbench.core.errors import WorkbenchError
 from workbench.core.pairs import Preparation, SeriesPair
-from workbench.core.series import Series, channel_order, resampled
+from workbench.core.series import Series, channel_order, resampled, standardised
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,8 +92,7 @@ def prepared(values: np.ndarray, preparation: Preparation) -> np.ndarray:
     if preparation.resample:
         values = resampled(values, preparation.resample)
     if preparation.standardise:
-        spread = values.std(0)
-        values = (values - values.mean(0)) / np.where(spread > 0, spread, 1)
+        values = standardised(values)
     return values
 
 

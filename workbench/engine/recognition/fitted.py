@@ -87,9 +87,8 @@ class Fitted:
             self.class_of = np.arange(len(dataset.classes))
         self.meaning = ""  # of its scores, once it has given any
         self.embeddings: dict[int, np.ndarray] = {}  # of the references of a class, once needed
-        self.norms: dict[
-            int, tuple[float, float, bool]
-        ] = {}  # the same, for how they fit their class
+        # By class, once needed: how its references fit it.
+        self.norms: dict[int, tuple[float, float, bool]] = {}
         self._variants: cache.Latest[Fitted] = cache.Latest(_VARIANTS_KEPT)
         self.references = self._references(dataset, encoded, training)
         self.gate_table = None

@@ -6,7 +6,13 @@ import numpy as np
 
 from workbench.figures.actions import Cursor
 from workbench.figures.aligning.sight import Reading, Sight, curve_of, range_of
-from workbench.figures.alignment import outline_layers, places_of, started_at
+from workbench.figures.alignment import (
+    marked_pair,
+    outline_layers,
+    places_of,
+    started_at,
+    tick_value,
+)
 from workbench.figures.model import (
     Dots,
     Figure,
@@ -44,7 +50,8 @@ class Strip(NamedTuple):
     def marks(self, is_crowded: bool) -> list[tuple[float, str]]:
         """True values at its two ends, or only in its middle."""
         shares = (0.5,) if is_crowded else (0, 1)
-        values = [float(f"{self.value_at(self.floor + share):.3g}") for share in shares]
+        extent = self.high - self.low
+        values = [tick_value(self.value_at(self.floor + share), extent) for share in shares]
         return [(float(self.height_of(np.array(value))), f"{value:g}") for value in values]
 
     def drawn(self, points: np.ndarray, colour: str, name: str) -> list[Layer]:
@@ -129,7 +136,7 @@ def linked_curves(sight: Sight) -> Figure:
     def marks(cursor: Cursor) -> list[Layer]:
         cell = _cell_of(sight, cursor)
         pairs = [np.concatenate(ends_of(k, np.array([cell]))) for k in _places(sight) if cell]
-        return [one for ends in pairs for one in (Lines(ends, "cursor", 2), Dots(ends, "cursor"))]
+        return [one for ends in pairs for one in marked_pair(ends)]
 
     left = min(sight.window.top, sight.window.left)
     right = max(sight.window.bottom, sight.window.right) - 1
@@ -213,7 +220,7 @@ def outlines(sight: Sight) -> Figure | None:
     def marks(cursor: Cursor) -> list[Layer]:
         cell = _cell_of(sight, cursor)
         ends = np.array([ours[cell[0]], theirs[cell[1]]]) if cell else np.empty((0, 2))
-        return [Lines(ends, "cursor", 2), Dots(ends, "cursor")]
+        return marked_pair(ends)
 
     layers = [
         Lines(strokes(ours[i], theirs[j]), "link", 1),

@@ -77,10 +77,8 @@ class MatrixView:
 
     @property
     def has_chances(self) -> bool:
-        options = self.study.options
         n, m = self.sight.lengths
-        is_soft = options.measure == "soft" and not options.open_end
-        return is_soft and n * m <= limits.EXPECTED_CELLS and len(self.result.path) > 0
+        return self.result.has_expected_alignment and n * m <= limits.EXPECTED_CELLS
 
     def figure(self) -> Figure:
         top, bottom, left, right, stride = self.sight.window

@@ -9,7 +9,7 @@ from workbench.algorithms.dtw.search import Match
 from workbench.core.evidence import Table
 from workbench.core.pairs import Named
 from workbench.figures.actions import Action, SelectStretch, Zoom
-from workbench.figures.aligning.sight import curve_of, range_of
+from workbench.figures.aligning.sight import curve_of, range_of, zoomed
 from workbench.figures.model import (
     Dots,
     Figure,
@@ -21,7 +21,6 @@ from workbench.figures.model import (
     xy,
 )
 
-_ZOOM_A_NOTCH = 0.7
 _LEAST_POINTS = 10
 
 
@@ -59,11 +58,7 @@ def signal_figures(
     points = range(int(start * len(values)), max(round(stop * len(values)), 1))
 
     def zoom(x: float, _y: float, notches: float) -> Zoom:
-        at = x / len(values)
-        wanted = (stop - start) * _ZOOM_A_NOTCH**notches
-        extent = min(max(wanted, _LEAST_POINTS / len(values)), 1)
-        first = min(max(at - (at - start) * extent / (stop - start), 0), 1 - extent)
-        return Zoom(first, first + extent)
+        return zoomed(span, x / len(values), notches, _LEAST_POINTS / len(values))
 
     signal = _curve_figure(f"Its matches in {named.name}", values, points, "muted", label)
     layers: list[Layer] = list(signal.layers)

@@ -60,14 +60,9 @@ class Sight:
 
     def zoom(self, time: float, notches: float) -> Zoom:
         """About where the two indices add up to twice `time`."""
-        start, stop = self.look.span
-        at = float(
-            np.clip(np.searchsorted(self._way.sum(1), 2 * time) / len(self._way), start, stop)
-        )
-        wanted = (stop - start) * _ZOOM_A_NOTCH**notches
-        extent = min(max(wanted, _LEAST_STEPS / len(self._way)), 1)
-        first = min(max(at - (at - start) * extent / (stop - start), 0), 1 - extent)
-        return Zoom(first, first + extent)
+        step = np.searchsorted(self._way.sum(1), 2 * time)
+        at = float(np.clip(step / len(self._way), *self.look.span))
+        return zoomed(self.look.span, at, notches, _LEAST_STEPS / len(self._way))
 
     def handle(self, side: int, place: int, read: Callable[[float, float], Reading]) -> Grip | None:
         """None where what is drawn cannot be traced back to the series' own values."""
@@ -134,6 +129,15 @@ class Grip:
         values = self._series.values.copy()
         values[:, self._channel] = channel
         return Reshape(self._side, values, self._series.channels)
+
+
+def zoomed(span: tuple[float, float], at: float, notches: float, least: float) -> Zoom:
+    """`at` stays in its place, and `least` stays in sight. Both are shares of the whole."""
+    start, stop = span
+    wanted = (stop - start) * _ZOOM_A_NOTCH**notches
+    extent = min(max(wanted, least), 1)
+    first = min(max(at - (at - start) * extent / (stop - start), 0), 1 - extent)
+    return Zoom(first, first + extent)
 
 
 def curve_of(values: np.ndarray, points: range) -> np.ndarray:
